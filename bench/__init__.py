@@ -1,0 +1,1 @@
+"""Benchmarks of the release build. Run them through scripts/bench."""

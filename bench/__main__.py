@@ -1,0 +1,24 @@
+"""The command line of scripts/bench."""
+
+import argparse
+import importlib
+
+BENCHMARKS = {
+    "transcription": "speed and errors on a corpus of files, beside faster-whisper; memory; idle cost",
+    "gate": "what the gate adds to a call, and how fast a cancel is",
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="scripts/bench")
+    choices = parser.add_subparsers(required=True)
+    for name, summary in BENCHMARKS.items():
+        module = importlib.import_module(f"bench.{name}")
+        choice = choices.add_parser(name, help=summary, description=summary)
+        module.add_arguments(choice)
+        choice.set_defaults(run=module.run)
+    arguments = parser.parse_args()
+    arguments.run(arguments)
+
+
+main()

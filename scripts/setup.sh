@@ -1,0 +1,62 @@
+# shellcheck shell=bash
+# Shared by the other scripts: installs what is missing, saying so. Source it from the repository's root.
+
+cache="${XDG_CACHE_HOME:-$HOME/.cache}/stt-assistant"
+target="${CARGO_TARGET_DIR:-$PWD/target}"
+export target PATH="$PATH:$HOME/.cargo/bin:$cache/llama.cpp/bin"
+
+say() { printf '==> %s\n' "$*" >&2; }
+have() { command -v "$1" >/dev/null; }
+as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
+
+# Takes Debian's package names. On another distribution it can only name them.
+need_packages() {
+    if ! have apt-get; then
+        say "This is not Debian or Ubuntu. If a step fails, install the equivalents of: $*"
+        return
+    fi
+    local package missing=()
+    for package in "$@"; do
+        dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+    done
+    [ ${#missing[@]} -gt 0 ] || return 0
+    say "Installing ${missing[*]}"
+    as_root apt-get update -qq
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+need_build_tools() {
+    need_packages build-essential cmake libclang-dev libasound2-dev pkg-config ca-certificates curl tzdata
+    if ! have cargo; then
+        say "Installing Rust with rustup"
+        curl --proto '=https' -fsS https://sh.rustup.rs | sh -s -- -y --no-modify-path
+    fi
+}
+
+# Fails if there is no way to get one.
+need_llama_server() {
+    have llama-server && return
+    local conda
+    if have apt-cache && apt-cache show llama.cpp >/dev/null 2>&1; then
+        need_packages llama.cpp
+    elif conda=$(command -v micromamba || command -v mamba || command -v conda); then
+        say "Installing llama.cpp from conda-forge into $cache/llama.cpp"
+        "$conda" create --quiet --yes --prefix "$cache/llama.cpp" --override-channels --channel conda-forge 'llama.cpp=*=cpu*' >&2
+    elif have brew; then
+        say "Installing llama.cpp with Homebrew"
+        brew install llama.cpp >&2
+    fi
+    have llama-server
+}
+
+# Usage: need_python NAME PACKAGE...; the programs end up in $cache/NAME/bin.
+need_python() {
+    local folder="$cache/$1"
+    shift
+    [ "$(cat "$folder/packages" 2>/dev/null)" != "$*" ] || return 0
+    need_packages python3-venv
+    say "Installing $* into $folder"
+    python3 -m venv "$folder"
+    "$folder/bin/pip" install --quiet --disable-pip-version-check "$@"
+    echo "$*" >"$folder/packages"
+}

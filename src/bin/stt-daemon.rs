@@ -1,0 +1,50 @@
+//! The daemon: it holds the microphone, the models and all state.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+use stt_assistant::Daemon;
+
+/// The voice assistant's daemon. Talk to it with sttctl.
+#[derive(Parser)]
+#[command(name = "stt-daemon", version)]
+struct Arguments {
+    /// The socket [default: $STT_SOCKET, else $XDG_RUNTIME_DIR/stt-assistant/daemon.sock]
+    #[arg(long, value_name = "PATH")]
+    socket: Option<PathBuf>,
+    /// The config file [default: $XDG_CONFIG_HOME/stt-assistant/config.toml]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// How much to log: error, warn, info or debug
+    #[arg(long, env = "STT_LOG", default_value = "info", value_name = "LEVEL")]
+    log: tracing::Level,
+}
+
+fn main() -> ExitCode {
+    use tracing_subscriber::filter::Targets;
+    use tracing_subscriber::prelude::*;
+
+    let arguments = Arguments::parse();
+    let filter =
+        Targets::new().with_target("stt_assistant", arguments.log).with_target("whisper_rs", tracing::Level::ERROR);
+    let output =
+        tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false).log_internal_errors(false);
+    tracing_subscriber::registry().with(output).with(filter).init();
+
+    let mut daemon = Daemon::new();
+    if let Some(socket) = arguments.socket {
+        daemon = daemon.socket(socket);
+    }
+    if let Some(config) = arguments.config {
+        daemon = daemon.config(config);
+    }
+    match daemon.run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            let _ = writeln!(std::io::stderr(), "stt-daemon: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! `sttctl`. It runs on every key press, so it uses plain blocking I/O and starts nothing it does not need.
+
+mod arguments;
+mod connection;
+mod console;
+mod history;
+mod model;
+mod output;
+mod report;
+mod subscribe;
+mod turn;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use arguments::{Arguments, Command};
+use clap::{CommandFactory, Parser};
+use connection::Connection;
+
+use crate::config::paths;
+use crate::protocol::{Request, Scope};
+
+/// Why a command ends early.
+#[derive(Debug)]
+pub enum Exit {
+    /// The request or the turn failed. An empty message has been shown already.
+    Failed(String),
+    NoDaemon(String),
+    /// Whoever read the output has had enough.
+    PipeClosed,
+}
+
+impl From<String> for Exit {
+    fn from(message: String) -> Self {
+        Self::Failed(message)
+    }
+}
+
+type Outcome<T = ()> = Result<T, Exit>;
+
+/// The whole of `sttctl`. Not a stable interface of the library.
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let (code, message) = match run(arguments.command, &paths::socket(arguments.socket), arguments.json) {
+        Ok(()) | Err(Exit::PipeClosed) => return ExitCode::SUCCESS,
+        Err(Exit::Failed(message)) => (1, message),
+        Err(Exit::NoDaemon(message)) => (3, message),
+    };
+    if !message.is_empty() {
+        output::note(&format!("sttctl: {message}"));
+    }
+    ExitCode::from(code)
+}
+
+fn run(command: Command, socket: &Path, json: bool) -> Outcome {
+    let ask = |request: Request| Connection::open(socket)?.request(&request);
+    let quietly = |request| ask(request).and_then(|reply| if json { output::json(&reply) } else { Ok(()) });
+    match command {
+        Command::Start(start) => turn::start(socket, Request::Start, &start, json),
+        Command::Toggle(start) => turn::start(socket, Request::Toggle, &start, json),
+        Command::Stop { wait: true } => {
+            turn::follow_request(socket, &Request::Stop, turn::Show::from_flags(json, false))
+        }
+        Command::Stop { wait: false } => quietly(Request::Stop),
+        Command::Cancel { turn } => quietly(Request::Cancel { turn }),
+        Command::Approve { call, session } => {
+            quietly(Request::Approve { call, scope: session.then_some(Scope::Session) })
+        }
+        Command::Deny { call } => quietly(Request::Deny { call }),
+        Command::Reload => quietly(Request::Reload),
+        Command::Run(run) => turn::run(socket, run, json),
+        Command::Transcribe { files } => turn::transcribe(socket, &files, json),
+        Command::Console => console::run(socket),
+        Command::Subscribe { events, reconnect } => subscribe::run(socket, events, reconnect),
+        Command::Status => output::show(&ask(Request::Status)?, json, report::status),
+        Command::Tools => output::show(&ask(Request::Tools)?["tools"], json, report::tools),
+        Command::History(query) => history::run(socket, &query, json),
+        Command::Model(command) => model::run(command, json),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "sttctl", &mut script);
+            output::raw(&String::from_utf8_lossy(&script))
+        }
+    }
+}
+
+/// For the few commands that need the network or the desktop's bus.
+fn block_on<T>(work: impl Future<Output = Outcome<T>>) -> Outcome<T> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    runtime.map_err(|error| format!("cannot start: {error}"))?.block_on(work)
+}

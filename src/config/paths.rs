@@ -1,0 +1,51 @@
+//! Where things live, following the XDG base directories.
+
+use std::path::{Path, PathBuf};
+
+const APP: &str = "stt-assistant";
+
+pub fn home() -> PathBuf {
+    std::env::home_dir().unwrap_or_else(|| "/".into())
+}
+
+/// The specification says to ignore a value that is empty or relative.
+fn from_env(variable: &str) -> Option<PathBuf> {
+    std::env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute())
+}
+
+fn base(variable: &str, default: &str) -> PathBuf {
+    from_env(variable).unwrap_or_else(|| home().join(default))
+}
+
+pub fn config_file() -> PathBuf {
+    base("XDG_CONFIG_HOME", ".config").join(APP).join("config.toml")
+}
+
+pub fn data_folder() -> PathBuf {
+    base("XDG_DATA_HOME", ".local/share").join(APP)
+}
+
+pub fn models_folder() -> PathBuf {
+    data_folder().join("models")
+}
+
+pub fn state_folder() -> PathBuf {
+    base("XDG_STATE_HOME", ".local/state").join(APP)
+}
+
+pub fn runtime_folder() -> PathBuf {
+    match from_env("XDG_RUNTIME_DIR") {
+        Some(runtime) => runtime.join(APP),
+        None => std::env::temp_dir().join(format!("{APP}-{}", rustix::process::geteuid().as_raw())),
+    }
+}
+
+pub fn socket(given: Option<PathBuf>) -> PathBuf {
+    let from_env = || std::env::var_os("STT_SOCKET").filter(|path| !path.is_empty()).map(PathBuf::from);
+    given.or_else(from_env).unwrap_or_else(|| runtime_folder().join("daemon.sock"))
+}
+
+pub fn expand_home(path: impl AsRef<Path>) -> PathBuf {
+    let path = path.as_ref();
+    path.strip_prefix("~").map_or_else(|_| path.to_owned(), |rest| home().join(rest))
+}

@@ -1,0 +1,116 @@
+//! One client's connection: request lines in, replies and events out.
+
+use std::time::Duration;
+
+use bytes::BytesMut;
+use futures_util::StreamExt;
+use tokio::net::unix::ReadHalf;
+use tokio::net::{UnixListener, UnixStream};
+use tokio::sync::{mpsc, oneshot};
+use tokio_util::codec::{Decoder, FramedRead, LinesCodec, LinesCodecError};
+use tokio_util::task::TaskTracker;
+
+use super::outbox::{Outbox, Responder};
+use super::router::Message;
+use crate::protocol::{Failure, MAX_LINE, parse_request, render_reply};
+use crate::turn::{ClientId, Input};
+
+/// More are refused as they connect, which leaves descriptors for tools under the usual limit of 1,024.
+const MAX_CLIENTS: usize = 768;
+
+pub async fn accept_all(listener: UnixListener, messages: mpsc::Sender<Message>, connections: TaskTracker) {
+    for client in 1.. {
+        match listener.accept().await {
+            Ok((stream, _)) if connections.len() >= MAX_CLIENTS => {
+                let busy = Failure::new(
+                    crate::protocol::ErrorCode::Busy,
+                    format!("{MAX_CLIENTS} clients are connected; close one first"),
+                );
+                let _ = rustix::io::write(&stream, (render_reply(None, Err(busy)) + "\n").as_bytes());
+            }
+            // The socket's mode should keep others out, but systemd's socket may have been given any.
+            Ok((stream, _))
+                if stream
+                    .peer_cred()
+                    .is_ok_and(|peer| [0, rustix::process::geteuid().as_raw()].contains(&peer.uid())) =>
+            {
+                connections.spawn(serve(stream, client, messages.clone()));
+            }
+            Ok(_) => tracing::warn!("refused a client of another user"),
+            Err(error) => {
+                tracing::warn!("cannot accept a client: {error}");
+                tokio::time::sleep(Duration::from_millis(100)).await;
+            }
+        }
+    }
+}
+
+async fn serve(mut stream: UnixStream, client: ClientId, messages: mpsc::Sender<Message>) {
+    let (reader, writer) = stream.split();
+    let (outbox, writing) = Outbox::new(writer);
+    let reading = async {
+        let mut lines = FramedRead::new(reader, Lines(LinesCodec::new_with_max_length(MAX_LINE)));
+        tokio::select! {
+            () = read_requests(&mut lines, client, outbox, &messages) => {}
+            () = messages.closed() => {}
+        }
+        let _ = messages.send(Message::Turn(Input::Disconnected(client))).await;
+        // `echo ... | socat` closes only its own side and still reads. An empty write tells the two apart.
+        if rustix::io::write(lines.get_ref().as_ref(), &[]).is_ok() {
+            std::future::pending::<()>().await;
+        }
+    };
+    tokio::select! { () = reading => {}, () = writing => {} }
+    let _ = messages.send(Message::Gone(client)).await;
+}
+
+async fn read_requests(
+    lines: &mut FramedRead<ReadHalf<'_>, Lines>,
+    client: ClientId,
+    outbox: Outbox,
+    messages: &mpsc::Sender<Message>,
+) {
+    while let Some(Ok(line)) = lines.next().await {
+        let (id, request) = match line {
+            Ok(line) if line.trim().is_empty() => continue,
+            Ok(line) => parse_request(line.as_bytes()),
+            Err(failure) => (None, Err(failure)),
+        };
+        let (answered, answer) = oneshot::channel();
+        let responder = Responder { id, outbox: outbox.clone(), _answered: answered };
+        match request {
+            Ok(request) => drop(messages.send(Message::Request(client, request, responder)).await),
+            Err(failure) => responder.send(Err(failure)),
+        }
+        let _ = answer.await;
+        outbox.caught_up().await;
+    }
+}
+
+/// `LinesCodec`, with a bad line as an item: as an error, it would end the stream.
+struct Lines(LinesCodec);
+
+type Line = Result<String, Failure>;
+
+fn as_item(decoded: Result<Option<String>, LinesCodecError>) -> Option<Line> {
+    let refuse = |error| match error {
+        LinesCodecError::MaxLineLengthExceeded => {
+            Failure::bad_request("the line is longer than 1 MiB; send a shorter request")
+        }
+        LinesCodecError::Io(_) => Failure::bad_request("the line is not UTF-8; send JSON text"),
+    };
+    decoded.map_err(refuse).transpose()
+}
+
+impl Decoder for Lines {
+    type Item = Line;
+    type Error = std::io::Error;
+
+    fn decode(&mut self, buffer: &mut BytesMut) -> std::io::Result<Option<Line>> {
+        Ok(as_item(self.0.decode(buffer)))
+    }
+
+    fn decode_eof(&mut self, buffer: &mut BytesMut) -> std::io::Result<Option<Line>> {
+        Ok(as_item(self.0.decode_eof(buffer)))
+    }
+}

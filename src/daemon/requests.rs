@@ -1,0 +1,98 @@
+//! What each request does. Those that take time are answered from a task of their own.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use serde_json::{Value, json};
+
+use super::outbox::Responder;
+use super::router::Router;
+use crate::protocol::{ErrorCode, Event, Failure, Reply, Request, Run, TurnId};
+use crate::turn::{ClientId, Input, Options, Source, Verdict};
+
+/// Turns in a `history` reply that names no limit.
+const HISTORY_PAGE: usize = 20;
+
+impl Router {
+    pub(super) fn request(&mut self, client: ClientId, request: Request, responder: Responder) {
+        let input = match request {
+            Request::Start(start) => Input::Start(start, client),
+            Request::Toggle(start) => Input::Toggle(start, client),
+            Request::Stop => Input::Stop,
+            Request::Cancel { turn } => Input::Cancel(turn),
+            Request::Approve { call, scope } => {
+                Input::Answer { call, verdict: Verdict::Approved(scope.unwrap_or_default()) }
+            }
+            Request::Deny { call } => Input::Answer { call, verdict: Verdict::Denied },
+            Request::Run(run) => match self.order(run) {
+                Ok(input) => input,
+                Err(failure) => return responder.send(Err(failure)),
+            },
+            Request::Subscribe { events } => {
+                let outbox = responder.outbox.clone();
+                responder.send(Ok(Value::Null));
+                return self.bus.subscribe(client, outbox, events, self.machine.turn(), Event::Hello(self.snapshot()));
+            }
+            Request::Status => return responder.send(Ok(json!(self.snapshot()))),
+            Request::Reload => return self.reload(Some(responder)),
+            Request::Tools => {
+                let gate = Arc::clone(&self.services.gate);
+                return answer_later(responder, async move { Ok(json!({ "tools": gate.listing().await })) });
+            }
+            Request::History { clear: Some(true), .. } => return answer_later(responder, self.clear_history()),
+            Request::History { turn, limit, .. } => return responder.send(self.history(turn, limit)),
+        };
+        let (handled, effects) = self.machine.step(Instant::now(), input);
+        // The reply goes first, so that a subscriber knows its turn before that turn's events.
+        responder.send(handled.map(|turn| turn.map_or(Value::Null, |turn| json!({ "turn": turn }))));
+        self.apply(effects);
+    }
+
+    fn order(&self, run: Run) -> Result<Input, Failure> {
+        self.services.executor(run.executor.as_deref())?;
+        let source = match (run.text, run.audio) {
+            (Some(text), None) if text.trim().is_empty() => {
+                return Err(Failure::bad_request("the text is empty; give a command"));
+            }
+            (Some(text), None) => {
+                Source::Text { text: text.trim().to_owned(), language: self.services.config.stt.language.clone() }
+            }
+            (None, Some(path)) if path.is_absolute() => Source::File(path),
+            (None, Some(_)) => return Err(Failure::bad_request("`audio` must be an absolute path")),
+            _ => return Err(Failure::bad_request("give either `text` or `audio`")),
+        };
+        Ok(Input::Run(
+            source,
+            Options {
+                mode: run.mode.unwrap_or_default(),
+                executor: run.executor,
+                dry_run: run.dry_run.unwrap_or(false),
+            },
+        ))
+    }
+
+    fn history(&self, turn: Option<TurnId>, limit: Option<usize>) -> Reply {
+        let turns = self.jobs.history.list(turn, limit.unwrap_or(HISTORY_PAGE));
+        if let Some(turn) = turn.filter(|_| turns.is_empty()) {
+            return Err(Failure::bad_request(format!("turn {turn} is not in the history; see `sttctl history`")));
+        }
+        Ok(
+            json!({ "enabled": self.services.config.history.enabled, "turns": turns, "attempts": self.builder.memory.ledger.attempts() }),
+        )
+    }
+
+    fn clear_history(&self) -> impl Future<Output = Reply> + use<> {
+        let (history, ledger) = (self.jobs.history.clone(), self.builder.memory.ledger.clone());
+        async move {
+            ledger.clear();
+            let cleared = history.clear().await.and(ledger.flush().await);
+            cleared
+                .map(|()| Value::Null)
+                .map_err(|error| Failure::new(ErrorCode::Internal, format!("cannot erase the history: {error}")))
+        }
+    }
+}
+
+fn answer_later(responder: Responder, reply: impl Future<Output = Reply> + Send + 'static) {
+    tokio::spawn(async move { responder.send(reply.await) });
+}

@@ -1,0 +1,311 @@
+//! The one task that owns the daemon's state. It routes, and never awaits slow work.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use tokio::sync::{mpsc, oneshot};
+
+use super::bus::Bus;
+use super::history::History;
+use super::jobs::Jobs;
+use super::outbox::Responder;
+use super::services::{Builder, Services};
+use super::systemd::{self, Watchdog};
+use crate::audio::microphone::{Microphone, Signal};
+use crate::config::paths;
+use crate::executor::Executor;
+use crate::protocol::{
+    ErrorCode, Event, Failure, Health, PartStatus, Request, Scope, Snapshot, TurnId, VERSION, unix_now, wire_name,
+};
+use crate::system::health::HealthBoard;
+use crate::text::printable;
+use crate::tools::gate::Report;
+use crate::tools::timers::Timers;
+use crate::turn::{ClientId, Effect, Fate, Input, Machine, Progress, Verdict};
+use crate::{llm, stt, tools};
+
+pub enum Message {
+    Request(ClientId, Request, Responder),
+    Gone(ClientId),
+    Turn(Input),
+    Microphone(Signal),
+    Reload,
+    Reloaded(Result<Arc<Services>, String>, Option<Responder>),
+    Shutdown,
+}
+
+pub struct Router {
+    pub(super) machine: Machine,
+    pub(super) bus: Bus,
+    pub(super) jobs: Jobs,
+    pub(super) services: Arc<Services>,
+    pub(super) builder: Builder,
+    own_llm: llm::Server,
+    /// Where the answer to each open question goes.
+    questions: HashMap<String, oneshot::Sender<Verdict>>,
+    health: Health,
+    microphone_open: bool,
+    reports: mpsc::Receiver<Report>,
+    timer_events: mpsc::Receiver<Event>,
+    /// Reloads take turns, so that the last one asked for is the one in force.
+    reloading: Arc<tokio::sync::Mutex<()>>,
+}
+
+impl Router {
+    pub fn new(
+        config_file: Option<PathBuf>,
+        custom: Option<Arc<dyn Executor>>,
+        socket: &Path,
+        messages: mpsc::Sender<Message>,
+    ) -> Result<Self, Box<dyn std::error::Error>> {
+        let (board, state_folder) = (HealthBoard::default(), paths::state_folder());
+        let storage = board.part("storage");
+        storage.ok(state_folder.display().to_string());
+        let ((reporter, reports), (timer_sender, timer_events)) =
+            (mpsc::channel(super::INBOX), mpsc::channel(super::INBOX));
+        let timers = Timers::open(&state_folder, storage.clone(), timer_sender)?;
+        let history = History::open(&state_folder, storage.clone());
+        let own_llm = llm::Server::new(&socket.with_added_extension("llm"), board.part("llm"));
+        let memory = tools::Memory::open(&state_folder, timers, storage);
+        let builder = Builder { config_file, custom, memory, own_llm: own_llm.endpoint(), health: board.clone() };
+        let services = builder.build()?;
+
+        let signals = messages.clone();
+        let signal = move |signal| drop(signals.blocking_send(Message::Microphone(signal)));
+        let jobs = Jobs {
+            microphone: Microphone::spawn(services.config.audio.clone(), board.part("microphone"), signal)?,
+            transcriber: stt::Transcriber::spawn(services.config.stt.clone(), board.part("stt"))?,
+            history,
+            messages,
+            reports: reporter,
+            running: HashMap::new(),
+            tasks: Default::default(),
+        };
+        let machine = Machine::new(services.limits(), jobs.history.last_turn(), Instant::now());
+        let (bus, questions, health, reloading) = Default::default();
+        let router = Self {
+            machine,
+            bus,
+            jobs,
+            services,
+            builder,
+            own_llm,
+            questions,
+            health,
+            microphone_open: false,
+            reports,
+            timer_events,
+            reloading,
+        };
+        router.connect_llm();
+        Ok(router)
+    }
+
+    pub async fn run(mut self, mut inbox: mpsc::Receiver<Message>) {
+        let (mut watchdog, mut health) = (Watchdog::from_env(), self.builder.health.watch());
+        let timers = self.builder.memory.timers.clone();
+        let ringing = tokio::spawn(async move { timers.ring().await });
+        health.mark_changed();
+        loop {
+            let deadline = self.machine.deadline();
+            tokio::select! {
+                biased;
+                () = watchdog.feed() => {}
+                Ok(()) = health.changed() => {
+                    let latest = health.borrow_and_update().clone();
+                    self.health_changed(latest);
+                }
+                Some(event) = self.timer_events.recv() => self.publish(None, event),
+                () = sleep_until(deadline) => self.step(Input::Tick),
+                message = next(&mut inbox, &mut self.reports) => match message {
+                    Next::Message(Message::Shutdown) => break,
+                    Next::Message(message) => self.handle(message),
+                    Next::Report(report) => self.report(report),
+                },
+            }
+        }
+        ringing.abort();
+        drop(inbox);
+        self.shut_down().await;
+    }
+
+    fn handle(&mut self, message: Message) {
+        match message {
+            Message::Request(client, request, responder) => self.request(client, request, responder),
+            Message::Gone(client) => {
+                self.bus.unsubscribe(client);
+                self.step(Input::Disconnected(client));
+            }
+            Message::Turn(input) => {
+                if let Input::Heard(job, _) = input {
+                    self.jobs.abort(job);
+                }
+                self.step(input);
+            }
+            Message::Microphone(Signal::Level(rms)) => self.publish(self.machine.turn(), Event::Level { rms }),
+            Message::Microphone(Signal::Pause(job)) => self.step(Input::Pause(job)),
+            Message::Microphone(Signal::Open(open)) => {
+                self.microphone_open = open;
+                self.publish(None, Event::Microphone { open });
+            }
+            Message::Reload => self.reload(None),
+            Message::Reloaded(built, responder) => self.reloaded(built, responder),
+            Message::Shutdown => {}
+        }
+    }
+
+    fn report(&mut self, Report { job, progress, verdict }: Report) {
+        let announced = match &progress {
+            Progress::Call(call, fate) => Some((call.call.clone(), *fate)),
+            _ => None,
+        };
+        self.step(Input::Progress(job, progress));
+        match announced.zip(verdict).filter(|_| self.jobs.running.contains_key(&job)) {
+            Some(((call, Fate::Asks), verdict)) => drop(self.questions.insert(call, verdict)),
+            Some(((_, Fate::Runs), verdict)) => drop(verdict.send(Verdict::Approved(Scope::Once))),
+            _ => {}
+        }
+    }
+
+    fn step(&mut self, input: Input) {
+        let (_, effects) = self.machine.step(Instant::now(), input);
+        self.apply(effects);
+    }
+
+    pub(super) fn apply(&mut self, effects: Vec<Effect>) {
+        for effect in effects {
+            match effect {
+                Effect::Publish(turn, event) => self.publish(turn, event),
+                Effect::Listen { job, turn, file } => self.jobs.listen(job, turn, file, &self.services),
+                Effect::StopRecording(job) => self.jobs.stop_recording(job),
+                Effect::Execute { job, text, options, .. } => {
+                    self.jobs.execute(job, text, options, Arc::clone(&self.services))
+                }
+                Effect::Decide { call, verdict } => drop(self.questions.remove(&call).map(|asker| asker.send(verdict))),
+                Effect::Abort(job) => self.jobs.abort(job),
+                Effect::Ended(mut record) => {
+                    self.questions.retain(|call, _| record.calls.iter().all(|ended| ended.announced.call != *call));
+                    let redactor = &self.services.gate.redactor;
+                    record.ts = unix_now();
+                    record.heard = record.heard.map(|heard| redactor.text(&heard));
+                    record.outcome.result = redactor.text(&record.outcome.result);
+                    let ending = record.outcome.error.as_ref().map_or("ok".into(), |failure| wire_name(&failure.code));
+                    tracing::debug!("turn {} by {}: {ending}", record.turn, record.outcome.route);
+                    self.jobs.history.record(*record, &self.services.config.history);
+                }
+            }
+        }
+    }
+
+    fn publish(&mut self, turn: Option<TurnId>, mut event: Event) {
+        self.services.gate.redactor.event(&mut event);
+        self.bus.publish(turn, event);
+    }
+
+    pub(super) fn snapshot(&self) -> Snapshot {
+        let mut timers = self.builder.memory.timers.running();
+        timers.iter_mut().for_each(|timer| self.services.gate.redactor.timer(timer));
+        Snapshot {
+            protocol: VERSION,
+            version: env!("CARGO_PKG_VERSION").into(),
+            state: self.machine.state(),
+            health: self.health.clone(),
+            pending: self.machine.pending().cloned(),
+            timers,
+            microphone_open: self.microphone_open,
+        }
+    }
+
+    fn health_changed(&mut self, latest: Health) {
+        for (part, mut health) in latest {
+            health.detail = self.services.gate.redactor.text(&health.detail);
+            if self.health.insert(part.clone(), health.clone()).as_ref() == Some(&health) {
+                continue;
+            }
+            match health.status {
+                PartStatus::Degraded => tracing::warn!("{part}: {}", printable(&health.detail)),
+                status => tracing::info!("{part}: {} ({})", wire_name(&status), printable(&health.detail)),
+            }
+            self.publish(None, Event::Health { part, health });
+        }
+        self.step(Input::Loading(self.health.get("stt").is_none_or(|stt| stt.status == PartStatus::Loading)));
+    }
+
+    pub(super) fn reload(&self, responder: Option<Responder>) {
+        let (builder, messages, reloading) =
+            (self.builder.clone(), self.jobs.messages.clone(), Arc::clone(&self.reloading));
+        tokio::spawn(async move {
+            let _turn = reloading.lock().await;
+            let built = crate::system::blocking(move || builder.build()).await;
+            let _ = messages.send(Message::Reloaded(built, responder)).await;
+        });
+    }
+
+    fn reloaded(&mut self, built: Result<Arc<Services>, String>, responder: Option<Responder>) {
+        let reply = match built {
+            Ok(services) => {
+                self.machine.limits = services.limits();
+                self.jobs.microphone.configure(services.config.audio.clone());
+                self.jobs.transcriber.configure(services.config.stt.clone());
+                self.services = services;
+                self.connect_llm();
+                tracing::info!("the config was reloaded");
+                Ok(Value::Null)
+            }
+            Err(cause) => {
+                let cause = self.services.gate.redactor.text(&cause);
+                let failure = Failure::new(ErrorCode::BadConfig, format!("{cause} (the old config stays in force)"));
+                tracing::error!("{}", printable(&failure.message));
+                self.publish(None, Event::error(&failure, false));
+                Err(failure)
+            }
+        };
+        responder.into_iter().for_each(|responder| responder.send(reply.clone()));
+    }
+
+    fn connect_llm(&self) {
+        let Services { config, uses_llm, llm, .. } = &*self.services;
+        self.own_llm.configure(Some(&config.llm).filter(|settings| *uses_llm && settings.url.is_none()));
+        if !uses_llm {
+            self.builder.health.part("llm").report(PartStatus::Off, "the executor needs none");
+        } else if config.llm.url.is_some() {
+            let llm = Arc::clone(llm);
+            tokio::spawn(async move { llm.capabilities().await });
+        }
+    }
+
+    async fn shut_down(mut self) {
+        systemd::stopping();
+        self.step(Input::Shutdown);
+        // The last events are on their way, and each connection closes when it has written them.
+        drop((self.bus, self.reports, self.timer_events));
+        self.jobs.tasks.close();
+        let _ = tokio::time::timeout(Duration::from_secs(2), self.jobs.tasks.wait()).await;
+        let memory = &self.builder.memory;
+        let _ =
+            tokio::join!(self.own_llm.stop(), self.jobs.history.flush(), memory.ledger.flush(), memory.timers.flush());
+    }
+}
+
+enum Next {
+    Message(Message),
+    Report(Report),
+}
+
+/// Takes from both fairly, so that a flood of requests cannot starve a turn, nor a turn a cancel.
+async fn next(inbox: &mut mpsc::Receiver<Message>, reports: &mut mpsc::Receiver<Report>) -> Next {
+    tokio::select! {
+        message = inbox.recv() => Next::Message(message.unwrap_or(Message::Shutdown)),
+        Some(report) = reports.recv() => Next::Report(report),
+    }
+}
+
+async fn sleep_until(deadline: Option<Instant>) {
+    match deadline {
+        Some(deadline) => tokio::time::sleep_until(deadline.into()).await,
+        None => std::future::pending().await,
+    }
+}

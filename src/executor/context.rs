@@ -1,0 +1,127 @@
+use std::panic::AssertUnwindSafe;
+use std::sync::Mutex;
+
+use futures_util::FutureExt;
+use serde_json::Value;
+use tokio_util::sync::CancellationToken;
+
+use super::Executor;
+use crate::protocol::{ErrorCode, Event, Failure};
+use crate::system::lock;
+use crate::text::panic_message;
+use crate::tools::gate::{Answer, Call, Caller, Passage};
+use crate::turn::Progress;
+
+/// A tool that can be called now.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ToolSpec {
+    /// The name to call it by.
+    pub name: String,
+    /// What it does.
+    pub description: String,
+    /// A JSON Schema for its arguments.
+    pub parameters: Value,
+    /// The name and the parameters on one line.
+    pub signature: String,
+}
+
+/// An executor's access to one turn: its events, the gate, and its cancellation.
+pub struct Context {
+    pub(super) passage: Passage,
+    /// Streamed text that may be the start of a secret.
+    held: Mutex<String>,
+}
+
+impl Context {
+    pub(crate) fn new(passage: Passage) -> Self {
+        Self { passage, held: Mutex::default() }
+    }
+
+    /// The tools that are available and not blocked, always in the same order.
+    pub async fn tools(&self) -> Vec<ToolSpec> {
+        let offered = self.passage.gate.offered().await;
+        let tools = offered.iter().map(|entry| &entry.tool);
+        tools
+            .map(|tool| ToolSpec {
+                name: tool.name.clone(),
+                description: tool.description.clone(),
+                parameters: tool.parameters.clone(),
+                signature: tool.signature(),
+            })
+            .collect()
+    }
+
+    /// Publishes the next part of the reply as a `text` event.
+    pub async fn say(&self, delta: &str) {
+        let delta = {
+            let mut held = lock(&self.held);
+            held.push_str(delta);
+            self.passage.redactor().release(&mut held)
+        };
+        self.publish_text(delta).await;
+    }
+
+    /// Sends one call through the gate. A failure that can be corrected is an [`Answer`].
+    ///
+    /// # Errors
+    /// The turn is over: the call was denied, or it failed under `tools.stop_on_error`.
+    pub async fn call(&self, call: Call) -> Result<Answer, Failure> {
+        Ok(self.call_all(vec![call]).await?.remove(0))
+    }
+
+    /// Sends the calls of one reply through the gate, which runs the read-only ones together.
+    /// The answers keep the calls' order.
+    ///
+    /// # Errors
+    /// As for [`call`](Self::call).
+    pub async fn call_all(&self, calls: Vec<Call>) -> Result<Vec<Answer>, Failure> {
+        self.flush_text().await;
+        self.passage.call_all(calls, Caller::Model).await
+    }
+
+    /// Cancelled when the turn ends. Hand it to any thread or task that you start.
+    pub fn cancellation(&self) -> CancellationToken {
+        self.passage.link.cancel.child_token()
+    }
+
+    /// Whether calls are only announced.
+    pub fn is_dry_run(&self) -> bool {
+        self.passage.dry_run
+    }
+
+    pub(super) async fn publish(&self, event: Event) {
+        self.passage.link.report(Progress::Event(event)).await;
+    }
+
+    async fn publish_text(&self, delta: String) {
+        if !delta.is_empty() {
+            self.publish(Event::Text { delta }).await;
+        }
+    }
+
+    async fn flush_text(&self) {
+        let rest = std::mem::take(&mut *lock(&self.held));
+        self.publish_text(rest).await;
+    }
+
+    pub(super) async fn route(&self, name: &str) {
+        self.passage.link.report(Progress::Route(name.to_owned())).await;
+    }
+
+    /// Runs an executor to its end, whatever that is, and reports it.
+    pub(crate) async fn drive(self, executor: &dyn Executor, text: &str) {
+        let ending = AssertUnwindSafe(executor.execute(text, &self)).catch_unwind().await.unwrap_or_else(|panic| {
+            Err(Failure::new(ErrorCode::Internal, format!("the executor crashed: {}", panic_message(&*panic))))
+        });
+        self.flush_text().await;
+        let passage = &self.passage;
+        let caveat =
+            if passage.has_unchecked_changes() { " (Files changed, and no check passed afterwards.)" } else { "" };
+        let ending = match passage.ending().cloned().map_or(ending, Err) {
+            Ok(reply) => Ok(passage.redactor().text(&reply) + caveat),
+            Err(failure) => Err(passage.mask(failure)),
+        };
+        passage.link.report(Progress::Done(ending)).await;
+    }
+}

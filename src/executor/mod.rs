@@ -1,0 +1,33 @@
+//! Executors decide what a command does. They act only through their [`Context`].
+
+mod context;
+pub mod llm;
+
+use async_trait::async_trait;
+pub use context::{Context, ToolSpec};
+
+use crate::protocol::{ErrorCode, Failure};
+
+/// Turns the text of a command into tool calls and a reply.
+#[async_trait]
+pub trait Executor: Send + Sync + 'static {
+    /// The `route` of its results, and its name in `sttctl run --executor`.
+    fn name(&self) -> &str;
+
+    /// Returns the reply. The turn's `ok` and `side_effect` come from the calls that were made,
+    /// whatever the reply says. The future is dropped when the turn is cancelled.
+    async fn execute(&self, text: &str, context: &Context) -> Result<String, Failure>;
+}
+
+pub struct Null;
+
+#[async_trait]
+impl Executor for Null {
+    fn name(&self) -> &str {
+        "null"
+    }
+
+    async fn execute(&self, _: &str, _: &Context) -> Result<String, Failure> {
+        Err(Failure::new(ErrorCode::NoExecutor, "no executor configured"))
+    }
+}

@@ -1,0 +1,41 @@
+//! A local voice assistant for the Linux desktop.
+//!
+//! Most people want the two programs, `stt-daemon` and `sttctl`. As a library, this crate runs the
+//! daemon with an [`Executor`] of your own, which decides what a command does:
+//!
+//! ```no_run
+#![doc = include_str!("../examples/custom_executor.rs")]
+//! ```
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+// Each module imports only from the groups above its own.
+mod protocol;
+mod text;
+
+mod config;
+mod system;
+
+mod turn;
+
+mod audio;
+mod llm;
+mod models;
+mod stt;
+
+mod tools;
+
+mod executor;
+
+mod client;
+mod daemon;
+
+/// The attribute that an implementation of [`Executor`] needs.
+pub use async_trait::async_trait;
+#[doc(hidden)]
+pub use client::main as sttctl_main;
+pub use daemon::{Daemon, StartError};
+pub use executor::{Context, Executor, ToolSpec};
+pub use protocol::{ErrorCode, Failure};
+pub use tools::gate::{Answer, Call};

@@ -1,0 +1,11 @@
+//! The LLM server: chat requests to any OpenAI-style server, and a llama-server of our own.
+
+mod client;
+mod completion;
+mod managed;
+mod sse;
+mod thinking;
+
+pub use client::{Capabilities, Chat, Client};
+pub use completion::{Completion, RawCall};
+pub use managed::{Endpoint, Server};

@@ -1,0 +1,162 @@
+//! whisper.cpp's model format: header, mel filters, vocabulary, tensors.
+
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek, Write};
+use std::path::Path;
+
+use super::checkpoint::Checkpoint;
+use super::quantize::{BLOCK, Storage, block_size};
+
+pub const MAGIC: &[u8; 4] = b"lmgg";
+
+/// Quantisation format 2, with most tensors in `Q8_0`.
+const FILE_TYPE: usize = 2007;
+const FFT_BINS: usize = 201;
+
+const HEADER_KEYS: [&str; 10] = [
+    "vocab_size",
+    "max_source_positions",
+    "d_model",
+    "encoder_attention_heads",
+    "encoder_layers",
+    "max_target_positions",
+    "d_model",
+    "decoder_attention_heads",
+    "decoder_layers",
+    "num_mel_bins",
+];
+
+/// Applied in order.
+const RENAMES: [(&str, &str); 16] = [
+    ("model.", ""),
+    (".layers.", ".blocks."),
+    ("embed_positions.weight", "positional_embedding"),
+    ("embed_tokens", "token_embedding"),
+    ("encoder.layer_norm", "encoder.ln_post"),
+    ("decoder.layer_norm", "decoder.ln"),
+    ("final_layer_norm", "mlp_ln"),
+    ("_layer_norm", "_ln"),
+    ("self_attn", "attn"),
+    ("encoder_attn", "cross_attn"),
+    ("fc1", "mlp.0"),
+    ("fc2", "mlp.2"),
+    ("q_proj", "query"),
+    ("k_proj", "key"),
+    ("v_proj", "value"),
+    ("out_proj", "out"),
+];
+
+pub fn convert(checkpoint: &Checkpoint, out: &mut impl Write) -> io::Result<()> {
+    checkpoint.expect_type("whisper")?;
+    if !(checkpoint.number("d_model")? as usize).is_multiple_of(BLOCK) {
+        return Err(io::Error::other("its width is not a multiple of 32"));
+    }
+    out.write_all(MAGIC)?;
+    for key in HEADER_KEYS {
+        write_numbers(out, &[checkpoint.number(key)? as usize])?;
+    }
+    let bands = (checkpoint.number("num_mel_bins")? as usize).min(FFT_BINS);
+    write_numbers(out, &[FILE_TYPE, bands, FFT_BINS])?;
+    Storage::F32.write(&mel_filters(bands), out)?;
+
+    let vocabulary = checkpoint.vocabulary()?;
+    write_numbers(out, &[vocabulary.len()])?;
+    for token in vocabulary {
+        let bytes = token_bytes(&token);
+        write_numbers(out, &[bytes.len()])?;
+        out.write_all(&bytes)?;
+    }
+
+    // The output projection is tied to the token embedding.
+    for tensor in checkpoint.tensors.iter().filter(|tensor| !tensor.name.starts_with("proj_out")) {
+        let name = RENAMES.iter().fold(tensor.name.clone(), |name, (old, new)| name.replace(old, new));
+        let mut shape = tensor.shape().to_vec();
+        let storage = match shape.len() {
+            3 => Storage::F16,
+            2 if !name.contains("positional") => Storage::Q8_0,
+            _ => Storage::F32,
+        };
+        if name.contains("conv") && shape.len() == 1 {
+            shape.push(1);
+        }
+        shape.reverse();
+        write_numbers(out, &[shape.len(), name.len(), storage as usize])?;
+        write_numbers(out, &shape)?;
+        out.write_all(name.as_bytes())?;
+        storage.write(&tensor.values()?, out)?;
+    }
+    Ok(())
+}
+
+/// Walks the file's structure, which must end exactly where the file does.
+pub fn verify(path: &Path) -> io::Result<()> {
+    let mut file = BufReader::new(File::open(path)?);
+    let expect = |holds: bool| if holds { Ok(()) } else { Err(io::Error::from(io::ErrorKind::InvalidData)) };
+    let [magic, sizes @ .., file_type] = read_numbers::<12>(&mut file)?;
+    expect(magic == i64::from(u32::from_le_bytes(*MAGIC)) && sizes.iter().all(|size| (1..100_000).contains(size)))?;
+    expect(matches!(file_type % 1000, 0..=3 | 7..=14))?;
+    let [bands, bins] = read_numbers(&mut file)?;
+    expect(bands == sizes[9] && bins == FFT_BINS as i64)?;
+    file.seek_relative(bands * bins * 4)?;
+    for _ in 0..read_numbers::<1>(&mut file)?[0] {
+        let [length] = read_numbers(&mut file)?;
+        file.seek_relative(length)?;
+    }
+    let (end, mut tensors) = (file.get_ref().metadata()?.len(), 0);
+    while file.stream_position()? < end {
+        let [dimensions, name_length, storage] = read_numbers(&mut file)?;
+        let (values, bytes) = block_size(storage).filter(|_| dimensions <= 4).ok_or(io::ErrorKind::InvalidData)?;
+        let count = (0..dimensions)
+            .try_fold(1, |count: i64, _| read_numbers(&mut file).map(|[length]| count.saturating_mul(length)))?;
+        file.seek_relative(name_length + count.min(1 << 40) / values * bytes)?;
+        tensors += 1;
+    }
+    expect(tensors > 0 && file.stream_position()? == end)
+}
+
+fn read_numbers<const N: usize>(file: &mut impl Read) -> io::Result<[i64; N]> {
+    let mut words = [[0; 4]; N];
+    file.read_exact(words.as_flattened_mut())?;
+    Ok(words.map(|word| u32::from_le_bytes(word).into()))
+}
+
+fn write_numbers(out: &mut impl Write, numbers: &[usize]) -> io::Result<()> {
+    numbers
+        .iter()
+        .try_for_each(|&number| out.write_all(&i32::try_from(number).map_err(io::Error::other)?.to_le_bytes()))
+}
+
+/// Triangles of equal area on Slaney's mel scale, from 0 to 8 kHz.
+fn mel_filters(bands: usize) -> Vec<f32> {
+    let log_step = 6.4_f64.ln() / 27.0;
+    let top = 15.0 + 8.0_f64.ln() / log_step;
+    let edge = |index: usize| match top * index as f64 / (bands + 1) as f64 {
+        mel if mel < 15.0 => mel * 200.0 / 3.0,
+        mel => 1000.0 * (log_step * (mel - 15.0)).exp(),
+    };
+    let weight = |band: usize, bin: usize| {
+        let (low, middle, high, hertz) = (edge(band), edge(band + 1), edge(band + 2), bin as f64 * 40.0);
+        let height = ((hertz - low) / (middle - low)).min((high - hertz) / (high - middle)).max(0.0);
+        (height * 2.0 / (high - low)) as f32
+    };
+    (0..bands * FFT_BINS).map(|at| weight(at / FFT_BINS, at % FFT_BINS)).collect()
+}
+
+/// Byte-level BPE spells the bytes that cannot be printed as the characters from 256 up.
+fn token_bytes(token: &str) -> Vec<u8> {
+    let unprintable = || (0..=32).chain(127..=160).chain([173]);
+    token.chars().filter_map(|c| u8::try_from(c).ok().or_else(|| unprintable().nth(c as usize - 256))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn tokens_become_their_bytes() {
+        assert_eq!(super::token_bytes("ĠcafÃ©Ċ"), " café\n".as_bytes());
+    }
+
+    #[test]
+    fn the_first_filter_has_whispers_weight() {
+        assert!((super::mel_filters(80)[1] - 0.024_862_6).abs() < 1e-6);
+    }
+}

@@ -1,0 +1,98 @@
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::{Failure, TurnId};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "cmd", rename_all = "snake_case")]
+pub enum Request {
+    Subscribe { events: Option<Vec<String>> },
+    Status,
+    Start(Start),
+    Toggle(Start),
+    Stop,
+    Cancel { turn: Option<TurnId> },
+    Run(Run),
+    Approve { call: Option<String>, scope: Option<Scope> },
+    Deny { call: Option<String> },
+    Tools,
+    History { turn: Option<TurnId>, limit: Option<usize>, clear: Option<bool> },
+    Reload,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Start {
+    pub mode: Option<Mode>,
+    pub until: Option<Until>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    pub text: Option<String>,
+    pub audio: Option<PathBuf>,
+    pub mode: Option<Mode>,
+    pub executor: Option<String>,
+    pub dry_run: Option<bool>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Mode {
+    /// Act on what was said
+    #[default]
+    Command,
+    /// Only publish the text
+    Transcribe,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Until {
+    /// Record until `stop`
+    #[default]
+    Stop,
+    /// Also stop when the speaker pauses
+    Pause,
+    /// Also stop when this client goes away
+    Disconnect,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Scope {
+    #[default]
+    Once,
+    Session,
+}
+
+/// The fields of a successful reply, or why there is none.
+pub type Reply = Result<Value, Failure>;
+
+/// Reads a request line. The `id` survives a bad request, so that its refusal can be matched.
+pub fn parse_request(line: &[u8]) -> (Option<Value>, Result<Request, Failure>) {
+    let refuse =
+        |cause: String| Failure::bad_request(format!(r#"{cause}; send one object a line, such as {{"cmd":"status"}}"#));
+    match serde_json::from_slice::<Value>(line) {
+        Ok(object @ Value::Object(_)) => {
+            let id = object.get("id").cloned();
+            (id, serde_json::from_value(object).map_err(|error| refuse(error.to_string())))
+        }
+        Ok(_) => (None, Err(refuse("not a JSON object".into()))),
+        Err(error) => (None, Err(refuse(format!("not JSON: {error}")))),
+    }
+}
+
+pub fn render_reply(id: Option<Value>, reply: Reply) -> String {
+    let mut line = serde_json::Map::new();
+    line.extend(id.map(|id| ("id".into(), id)));
+    line.insert("ok".into(), reply.is_ok().into());
+    match reply {
+        Ok(Value::Object(fields)) => line.extend(fields),
+        Ok(_) => {}
+        Err(failure) => line.extend([("error".into(), json!(failure))]),
+    }
+    Value::Object(line).to_string()
+}

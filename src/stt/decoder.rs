@@ -1,0 +1,207 @@
+//! One greedy pass of whisper over a piece.
+//!
+//! The token loop is ours, not whisper.cpp's. That lets it stop a repetition as it starts, stop
+//! when cancelled, and read the language and the no-speech probability from the same encoder pass.
+
+use whisper_rs::{FullParams, SamplingStrategy, WhisperContext, WhisperError, WhisperState, WhisperTokenId as Token};
+
+use super::engine::POSITION;
+use super::pieces::Piece;
+use super::sampling::{self, Distribution};
+use crate::audio::RATE;
+
+/// The tokens of a vocabulary hint that are used.
+const MAX_HINT: usize = 128;
+
+/// In timestamp tokens, of 20 ms. Decoding on past the speech is what starts most repetitions.
+const NEAR_THE_END: Token = 15;
+const FAR_FROM_THE_END: Token = 75;
+
+#[derive(Debug, PartialEq)]
+pub enum Ending {
+    Complete,
+    /// It began to repeat itself, or said more than fits the time.
+    Looped,
+    /// It stopped at this sample, well before the speech did.
+    Early(usize),
+    /// It described a sound, as in "[Music]".
+    Caption,
+}
+
+/// What to make of words that repeat. It is nearly always a loop, but people do say things twice.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Repetition {
+    Stop,
+    /// Goes on, until it has said more than fits the time.
+    Allow,
+}
+
+#[derive(Debug)]
+pub struct Attempt {
+    pub text: String,
+    pub language: String,
+    pub ending: Ending,
+    /// The mean log-probability of the text's tokens, other than punctuation.
+    pub confidence: f32,
+    pub no_speech: f32,
+}
+
+pub struct Decoder {
+    context: WhisperContext,
+    state: WhisperState,
+    pub threads: usize,
+    language: Option<i32>,
+    hint: Vec<Token>,
+    /// Tokens that open a caption.
+    caption_marks: Vec<Token>,
+    /// Tokens that the decoder has been given in this attempt.
+    fed: usize,
+}
+
+impl Decoder {
+    pub fn new(
+        context: WhisperContext,
+        threads: usize,
+        language: Option<i32>,
+        vocabulary: &[String],
+    ) -> Result<Self, WhisperError> {
+        let mut hint = Vec::new();
+        if !vocabulary.is_empty() {
+            let words = format!(" {}.", vocabulary.join(", ").replace('\0', ""));
+            hint.push(context.token_prev());
+            hint.extend(context.tokenize(&words, words.len())?.into_iter().take(MAX_HINT));
+        }
+        let opens_caption = |&token: &Token| context.token_to_bytes(token).is_ok_and(sampling::opens_caption);
+        let caption_marks = (0..context.token_eot()).filter(opens_caption).collect();
+        let language = if context.is_multilingual() { language } else { Some(0) };
+        Ok(Self { state: context.create_state()?, context, threads, language, hint, caption_marks, fed: 0 })
+    }
+
+    /// `window` is the number of encoder positions, at least those that the piece fills.
+    pub fn attempt(
+        &mut self,
+        piece: &Piece,
+        window: usize,
+        repetition: Repetition,
+        abandoned: &dyn Fn() -> bool,
+    ) -> Result<Attempt, WhisperError> {
+        self.encode(&piece.samples, window)?;
+        let (no_speech, language) = self.begin()?;
+        let (end_of_text, first_time) = (self.context.token_eot(), self.context.token_beg());
+        let speech_end = first_time + (piece.speech_end / POSITION) as Token;
+        let budget = (piece.samples.len() * 12 / RATE + 12).min(self.context.n_text_ctx() as usize - self.fed - 8);
+
+        let (mut words, mut scores) = (Vec::new(), Vec::new());
+        let mut reached = first_time;
+        let (mut opened, mut timed_words, mut before_loop) = (true, 0, None);
+        let mut ending = loop {
+            if words.len() >= budget || self.fed + 4 >= self.context.n_text_ctx() as usize || abandoned() {
+                break Ending::Looped;
+            }
+            let next = Distribution::new(self.state.get_logits()?);
+            if words.is_empty() && self.caption_marks.contains(&next.best(0..end_of_text, &[])) {
+                break Ending::Caption;
+            }
+            let word = next.best(0..end_of_text, &self.caption_marks);
+            let times = reached + 1..first_time + 1501;
+            let end = next.log_probability(end_of_text);
+            if !opened && end > next.log_probability(word) {
+                break Ending::Complete;
+            }
+            if !opened && next.mass(times.clone()).ln() > next.log_probability(word) {
+                reached = next.best(times, &[]);
+                if reached + NEAR_THE_END >= speech_end {
+                    break Ending::Complete;
+                }
+                self.feed(&[reached])?;
+                let after = Distribution::new(self.state.get_logits()?);
+                let restart = reached..first_time + 1501;
+                if after.log_probability(end_of_text) > after.mass(restart.clone()).ln() {
+                    break if reached + FAR_FROM_THE_END >= speech_end {
+                        Ending::Complete
+                    } else {
+                        Ending::Early((reached - first_time) as usize * POSITION)
+                    };
+                }
+                reached = after.best(restart, &[]);
+                self.feed(&[reached])?;
+                (opened, timed_words) = (true, words.len());
+                continue;
+            }
+            words.push(word);
+            let is_punctuation = self.context.token_to_bytes(word)?.iter().all(u8::is_ascii_punctuation);
+            scores.extend((!is_punctuation).then(|| next.log_probability(word)));
+            before_loop = before_loop.or_else(|| sampling::loop_start(&words));
+            if before_loop.is_some() && repetition == Repetition::Stop {
+                break Ending::Looped;
+            }
+            self.feed(&[word])?;
+            opened = false;
+        };
+
+        if ending == Ending::Looped {
+            let sound = before_loop.unwrap_or(words.len());
+            // The audio after the last good timestamp deserves a fresh start.
+            if (1..=sound).contains(&timed_words) {
+                ending = Ending::Early((reached - first_time) as usize * POSITION);
+            }
+            words.truncate(if ending == Ending::Looped { sound } else { timed_words });
+        }
+
+        // A character may span tokens, so the bytes are joined first.
+        let bytes: Vec<u8> =
+            words.iter().flat_map(|&word| self.context.token_to_bytes(word).unwrap_or_default()).copied().collect();
+        Ok(Attempt {
+            text: String::from_utf8_lossy(&bytes).replace('\u{fffd}', "").trim().to_owned(),
+            language: whisper_rs::get_lang_str(language).unwrap_or_default().to_owned(),
+            ending,
+            confidence: scores.iter().sum::<f32>() / scores.len().max(1) as f32,
+            no_speech,
+        })
+    }
+
+    fn encode(&mut self, samples: &[f32], window: usize) -> Result<(), WhisperError> {
+        // Only `full` can set the window. Asked for 100 ms, it does that, makes the spectrogram
+        // of all the samples, and returns without running the model.
+        let mut parameters = FullParams::new(SamplingStrategy::Greedy { best_of: 1 });
+        parameters.set_duration_ms(100);
+        parameters.set_audio_ctx(window as i32);
+        parameters.set_n_threads(self.threads as i32);
+        parameters.set_temperature_inc(0.0);
+        self.state.full(parameters, samples)?;
+        self.state.encode(0, self.threads)
+    }
+
+    /// Feeds the prompt. Returns the probability of no speech, and the language.
+    fn begin(&mut self) -> Result<(f32, i32), WhisperError> {
+        let start = self.context.token_sot();
+        self.fed = 0;
+        self.feed(&[start])?;
+        let first = Distribution::new(self.state.get_logits()?);
+        let no_speech = first.log_probability(self.context.token_nosp()).exp();
+        let languages = self.context.token_lang(0)..self.context.token_translate();
+        let language = self.language.unwrap_or_else(|| first.best(languages.clone(), &[]) - languages.start);
+
+        let mut prompt = Vec::new();
+        if !self.hint.is_empty() {
+            self.fed = 0;
+            prompt.extend(self.hint.iter().chain([&start]));
+        }
+        if self.context.is_multilingual() {
+            prompt.extend([self.context.token_lang(language), self.context.token_transcribe()]);
+        }
+        if !prompt.is_empty() {
+            self.feed(&prompt)?;
+        }
+        // With timestamps, a short window loops far less often.
+        // Logits can be read only for the first token of a batch, so the last goes in alone.
+        self.feed(&[self.context.token_beg()])?;
+        Ok((no_speech, language))
+    }
+
+    fn feed(&mut self, tokens: &[Token]) -> Result<(), WhisperError> {
+        self.state.decode(tokens, self.fed, self.threads)?;
+        self.fed += tokens.len();
+        Ok(())
+    }
+}

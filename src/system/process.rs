@@ -1,0 +1,132 @@
+//! Child processes that end, with everything they started, when their owner lets go of them.
+
+use std::ffi::OsStr;
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::{ExitStatus, Stdio};
+use std::time::Duration;
+
+use rustix::process::{Pid, Signal, kill_process_group};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
+use tokio::process::{Child, Command};
+
+/// Bytes kept of each output stream. The rest is read and dropped.
+const KEPT_OUTPUT: usize = 256 * 1024;
+
+/// How long to wait for the pipes to close after the child has exited.
+const PIPE_GRACE: Duration = Duration::from_millis(50);
+
+/// Where `program` would be found, if anywhere.
+pub fn find_program(program: impl AsRef<Path>) -> Option<PathBuf> {
+    let program = program.as_ref();
+    let runnable =
+        |path: &PathBuf| path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0);
+    if program.components().count() > 1 {
+        return Some(program.to_owned()).filter(runnable);
+    }
+    std::env::split_paths(&std::env::var_os("PATH")?).map(|folder| folder.join(program)).find(runnable)
+}
+
+/// A command in a process group of its own, without the daemon's line to systemd.
+pub fn command(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
+    for name in ["NOTIFY_SOCKET", "WATCHDOG_USEC", "WATCHDOG_PID", "LISTEN_FDS", "LISTEN_PID", "LISTEN_FDNAMES"] {
+        command.env_remove(name);
+    }
+    command.process_group(0).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    command
+}
+
+/// A command for a long-lived helper, which the kernel ends if the daemon is killed outright.
+pub fn tethered_command(program: impl AsRef<OsStr>) -> Command {
+    let Some(setpriv) = find_program("setpriv") else { return command(program) };
+    let mut command = command(setpriv);
+    command.args(["--pdeathsig", "KILL", "--"]).arg(program);
+    command
+}
+
+/// A running child. Dropping it before it exits kills its process group.
+pub struct Group(pub Child);
+
+impl Group {
+    pub fn signal(&self, signal: Signal) {
+        // `id` is gone once the child has been reaped, so a recycled number is never signalled.
+        if let Some(leader) = self.0.id().and_then(|id| Pid::from_raw(id.cast_signed())) {
+            let _ = kill_process_group(leader, signal);
+        }
+    }
+
+    /// Asks the group to end, and kills it if it takes longer than `patience`.
+    pub async fn stop(mut self, patience: Duration) {
+        self.signal(Signal::TERM);
+        if tokio::time::timeout(patience, self.0.wait()).await.is_err() {
+            self.signal(Signal::KILL);
+            let _ = self.0.wait().await;
+        }
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        self.signal(Signal::KILL);
+    }
+}
+
+pub struct Finished {
+    pub status: ExitStatus,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Finished {
+    /// The standard output of a command that succeeded, or else its complaint.
+    pub fn success(self, program: &str) -> Result<String, String> {
+        if self.status.success() {
+            return Ok(self.stdout);
+        }
+        Err(format!("{program} failed ({}): {}", self.status, self.stderr.trim()))
+    }
+}
+
+/// Runs a command to its end, with `input` on its standard input.
+pub async fn run(command: &mut Command, input: &[u8]) -> Result<Finished, String> {
+    let program = command.as_std().get_program().to_string_lossy().into_owned();
+    collect(command, input).await.map_err(|error| match error.kind() {
+        io::ErrorKind::NotFound => format!("cannot run {program}: it is not installed or not on PATH"),
+        _ => format!("cannot run {program}: {error}"),
+    })
+}
+
+async fn collect(command: &mut Command, input: &[u8]) -> io::Result<Finished> {
+    let mut group = Group(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?);
+    let (stdin, stdout, stderr) = (group.0.stdin.take(), group.0.stdout.take(), group.0.stderr.take());
+    let (mut out, mut err) = (Vec::new(), Vec::new());
+    let status = {
+        let feed = async {
+            if let Some(mut stdin) = stdin {
+                // A child may exit without reading; its status tells the story.
+                let _ = stdin.write_all(input).await;
+            }
+        };
+        let mut pipes = std::pin::pin!(async { tokio::join!(feed, drain(stdout, &mut out), drain(stderr, &mut err)) });
+        tokio::select! {
+            status = group.0.wait() => {
+                // A program that the child left running may hold the pipes open for ever.
+                let _ = tokio::time::timeout(PIPE_GRACE, &mut pipes).await;
+                status?
+            }
+            _ = &mut pipes => group.0.wait().await?,
+        }
+    };
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    Ok(Finished { status, stdout: text(&out), stderr: text(&err) })
+}
+
+async fn drain(pipe: Option<impl AsyncRead + Unpin>, kept: &mut Vec<u8>) {
+    let Some(mut pipe) = pipe else { return };
+    let mut chunk = vec![0; 16 * 1024];
+    while let Ok(count @ 1..) = pipe.read(&mut chunk).await {
+        kept.extend(chunk[..count].iter().take(KEPT_OUTPUT - kept.len()));
+    }
+}

@@ -1,0 +1,141 @@
+//! One JSON document of state, with a format version, replaced atomically.
+//!
+//! A file that is damaged or comes from a later release is kept aside, never overwritten.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::health::Reporter;
+use super::{blocking, files, lock};
+
+pub trait Document: Default + Serialize + DeserializeOwned + Send + 'static {
+    const FILE: &str;
+    const VERSION: u32;
+}
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    version: u32,
+    #[serde(flatten)]
+    body: T,
+}
+
+pub struct Store<T> {
+    path: PathBuf,
+    value: Mutex<T>,
+    dirty: AtomicBool,
+    /// Held while writing. True if the last write failed.
+    failing: Mutex<bool>,
+    /// The file could be neither read nor moved aside, so it must not be replaced.
+    protected: bool,
+    health: Reporter,
+}
+
+impl<T: Document> Store<T> {
+    pub fn open(folder: &Path, health: Reporter) -> Arc<Self> {
+        let path = folder.join(T::FILE);
+        let mut protected = false;
+        let value = load(&path).unwrap_or_else(|cause| {
+            let aside = folder.join(format!("{}.kept-{}", T::FILE, jiff::Timestamp::now().as_millisecond()));
+            protected = std::fs::rename(&path, &aside).is_err();
+            let kept = if protected { &path } else { &aside };
+            health.degraded(format!("{} {cause}; it is kept as {}", T::FILE, kept.display()));
+            T::default()
+        });
+        Arc::new(Self { path, value: value.into(), dirty: false.into(), failing: false.into(), protected, health })
+    }
+
+    pub fn read<R>(&self, read: impl FnOnce(&T) -> R) -> R {
+        read(&lock(&self.value))
+    }
+
+    /// Changes the value now and writes it in the background. Changes made meanwhile share a write.
+    pub fn update<R>(self: &Arc<Self>, change: impl FnOnce(&mut T) -> R) -> R {
+        let result = change(&mut lock(&self.value));
+        if !self.dirty.swap(true, Ordering::SeqCst) {
+            let store = Arc::clone(self);
+            tokio::task::spawn_blocking(move || store.write());
+        }
+        result
+    }
+
+    /// Waits until every change so far is on disk.
+    pub async fn flush(self: &Arc<Self>) -> io::Result<()> {
+        let store = Arc::clone(self);
+        blocking(move || store.write()).await
+    }
+
+    fn write(&self) -> io::Result<()> {
+        let mut failing = lock(&self.failing);
+        if !self.dirty.swap(false, Ordering::SeqCst) && !*failing {
+            return Ok(());
+        }
+        let written = self.replace_file();
+        match &written {
+            Err(error) => self.health.degraded(format!("cannot write {}: {error}", self.path.display())),
+            Ok(()) if *failing => self.health.ok("writable again"),
+            Ok(()) => {}
+        }
+        *failing = written.is_err();
+        written
+    }
+
+    fn replace_file(&self) -> io::Result<()> {
+        if self.protected {
+            return Err(io::Error::other("the file there could not be read or moved aside"));
+        }
+        let json = self.read(|body| serde_json::to_vec(&Versioned { version: T::VERSION, body }))?;
+        self.path.parent().map_or(Ok(()), files::create_folders)?;
+        files::write_atomic(&self.path, &json, 0o600)
+    }
+}
+
+fn load<T: Document>(path: &Path) -> Result<T, String> {
+    let bytes = match std::fs::read(path) {
+        Ok(bytes) => bytes,
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(T::default()),
+        Err(error) => return Err(format!("cannot be read ({error})")),
+    };
+    let damaged = |error| format!("is damaged ({error})");
+    let stored: Versioned<serde_json::Value> = serde_json::from_slice(&bytes).map_err(damaged)?;
+    if stored.version > T::VERSION {
+        return Err(format!("is from a later release (format {})", stored.version));
+    }
+    serde_json::from_value(stored.body).map_err(damaged)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::system::health::HealthBoard;
+
+    #[derive(Default, Serialize, Deserialize)]
+    struct Counter {
+        count: u32,
+    }
+
+    impl Document for Counter {
+        const FILE: &str = "counter.json";
+        const VERSION: u32 = 1;
+    }
+
+    #[tokio::test]
+    async fn unreadable_files_are_kept_aside() {
+        for content in [r#"{"version":1,"cou"#, r#"{"version":2,"count":7}"#] {
+            let folder = tempfile::tempdir().unwrap();
+            let open = || Store::<Counter>::open(folder.path(), HealthBoard::default().part("storage"));
+            std::fs::write(folder.path().join(Counter::FILE), content).unwrap();
+            let store = open();
+            store.update(|counter| counter.count += 1);
+            store.flush().await.unwrap();
+            assert_eq!(open().read(|counter| counter.count), 1);
+            let mut files = std::fs::read_dir(folder.path()).unwrap();
+            assert!(files.any(|file| std::fs::read_to_string(file.unwrap().path()).unwrap() == content));
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! The tools by name, and validation against their schemas.
+
+use std::sync::Arc;
+
+use jsonschema::Validator;
+use serde_json::Value;
+
+use super::Tool;
+use crate::text::clip;
+
+pub struct Registry {
+    /// In a fixed order, which keeps the model's prompt the same from turn to turn.
+    entries: Vec<Arc<Entry>>,
+}
+
+pub struct Entry {
+    pub tool: Tool,
+    validator: Validator,
+}
+
+impl Registry {
+    pub fn new(tools: impl IntoIterator<Item = Tool>) -> Result<Self, String> {
+        let mut registry = Self { entries: Vec::new() };
+        for tool in tools {
+            if registry.get(&tool.name).is_some() {
+                return Err(format!("there are two tools named `{}`; rename yours", tool.name));
+            }
+            registry.entries.push(Entry::new(tool)?);
+        }
+        Ok(registry)
+    }
+
+    pub fn get(&self, name: &str) -> Option<Arc<Entry>> {
+        self.entries.iter().find(|entry| entry.tool.name == name).cloned()
+    }
+
+    pub fn entries(&self) -> Vec<Arc<Entry>> {
+        self.entries.clone()
+    }
+}
+
+impl Entry {
+    fn new(tool: Tool) -> Result<Arc<Self>, String> {
+        let validator = jsonschema::validator_for(&tool.parameters);
+        let validator = validator
+            .map_err(|error| format!("the parameters of `{}` are not a valid JSON Schema: {error}", tool.name))?;
+        Ok(Arc::new(Self { tool, validator }))
+    }
+
+    /// The arguments as the tool will get them, or what is wrong with them.
+    pub fn validate(&self, args: &Value) -> Result<Value, String> {
+        let Some(given) = args.as_object() else { return Err("the arguments are not a JSON object".into()) };
+        let mut args = given.clone();
+        // Models write `null` for a parameter that they mean to leave out, and `30.0` for 30.
+        args.retain(|name, value| {
+            !(value.is_null()
+                && self.tool.parameters["properties"][name]["type"].as_str().is_some_and(|kind| kind != "null"))
+        });
+        for value in args.values_mut().filter(|value| value.is_f64()) {
+            if let Some(whole) = value.as_f64().filter(|number| number.fract() == 0.0 && number.abs() < 9e15) {
+                *value = (whole as i64).into();
+            }
+        }
+        let args = Value::Object(args);
+        // Masked, because the value may be a secret.
+        let describe = |error: jsonschema::ValidationError<'_>| {
+            let place = error.instance_path().to_string();
+            clip(&error.masked_with(place.strip_prefix('/').unwrap_or("the call")).to_string(), 200)
+        };
+        let faults: Vec<_> = self.validator.iter_errors(&args).take(3).map(describe).collect();
+        if faults.is_empty() { Ok(args) } else { Err(faults.join("; ")) }
+    }
+}

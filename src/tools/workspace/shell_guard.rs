@@ -1,0 +1,219 @@
+//! Recognises plainly destructive commands, and checks that hide their result.
+//! A guard against mistakes, not a sandbox: a determined command can get past it.
+
+use super::shell_syntax::{Simple, bare, split};
+use crate::tools::command::SHELLS;
+
+const MAX_NESTING: usize = 4;
+
+const ALWAYS_DESTRUCTIVE: [&str; 18] = [
+    "sudo",
+    "doas",
+    "su",
+    "pkexec",
+    "shred",
+    "wipefs",
+    "fdisk",
+    "sfdisk",
+    "parted",
+    "mkswap",
+    "blkdiscard",
+    "shutdown",
+    "reboot",
+    "poweroff",
+    "halt",
+    "killall",
+    "truncate",
+    "userdel",
+];
+const POWER_VERBS: [&str; 8] =
+    ["poweroff", "reboot", "halt", "kexec", "suspend", "hibernate", "terminate-user", "terminate-session"];
+
+const CHECK_PROGRAMS: [&str; 13] =
+    ["test", "[", "diff", "cmp", "pytest", "mypy", "ruff", "shellcheck", "eslint", "tsc", "ctest", "make", "grep"];
+const CHECK_WORDS: [&str; 9] = ["test", "tests", "check", "lint", "clippy", "verify", "vet", "pytest", "unittest"];
+const RUNNERS: [&str; 12] =
+    ["cargo", "go", "npm", "pnpm", "yarn", "just", "python", "python3", "mvn", "gradle", "sh", "bash"];
+
+/// Programs that are run for their effect, where `|| true` only means "if possible".
+const DOERS: [&str; 11] = ["mkdir", "rm", "rmdir", "touch", "cp", "mv", "ln", "kill", "pkill", "chmod", "echo"];
+
+/// Why the script is plainly destructive, if it is.
+pub fn destructive(script: &str) -> Option<String> {
+    find_danger(script, 0)
+}
+
+fn find_danger(script: &str, depth: usize) -> Option<String> {
+    let squeezed: String = script.split_whitespace().collect();
+    if depth > MAX_NESTING {
+        return Some("it nests shells too deeply to read".into());
+    }
+    if squeezed.contains("(){") && squeezed.contains("&}") {
+        return Some("it looks like a fork bomb".into());
+    }
+    if ["sd", "nvme", "vd", "mmcblk", "disk", "mapper"].iter().any(|disk| squeezed.contains(&format!(">/dev/{disk}"))) {
+        return Some("it writes to a disk device".into());
+    }
+    let commands = split(script);
+    if commands.windows(2).any(|pair| pair[0].then == "|" && SHELLS.contains(&pair[1].program().0)) {
+        return Some("it pipes text into a shell".into());
+    }
+    commands.iter().find_map(|command| {
+        let (program, args) = command.program();
+        if program == "eval" || SHELLS.contains(&program) {
+            let code: Vec<_> = args.iter().skip_while(|arg| arg.starts_with('-')).cloned().collect();
+            return find_danger(&code.join(" "), depth + 1);
+        }
+        is_destructive(program, args).then(|| format!("`{program}` is destructive as it is used here"))
+    })
+}
+
+fn is_destructive(program: &str, args: &[String]) -> bool {
+    let has = |word: &str| args.iter().any(|arg| arg == word);
+    let flag = |letters: &str, long: &str| {
+        args.iter().any(|arg| {
+            arg.starts_with(long)
+                || (arg.starts_with('-') && !arg.starts_with("--") && arg.contains(|c| letters.contains(c)))
+        })
+    };
+    let reaches_far =
+        || args.iter().any(|arg| arg.contains(['*', '$']) || arg.starts_with(['/', '~']) || arg.contains(".."));
+    match program {
+        // Without a name of its own, `rm` is being fed a list.
+        "rm" => flag("rRf", "--recursive") || has("--force") || reaches_far() || args.is_empty(),
+        "dd" => args.iter().any(|arg| arg.starts_with("of=")),
+        "chmod" | "chown" | "chgrp" => flag("R", "--recursive"),
+        "find" => has("-delete") || args.iter().any(|arg| ["rm", "shred"].contains(&bare(arg))),
+        "git" => (has("reset") && has("--hard")) || ((has("clean") || has("push")) && flag("f", "--force")),
+        "rsync" => args.iter().any(|arg| arg.starts_with("--delete")),
+        "systemctl" | "loginctl" => POWER_VERBS.iter().any(|verb| has(verb)),
+        "kill" => args.last().is_some_and(|target| target == "-1"),
+        "crontab" => has("-r"),
+        "mv" => has("/dev/null"),
+        _ => ALWAYS_DESTRUCTIVE.contains(&program) || program.starts_with("mkfs"),
+    }
+}
+
+fn is_check(command: &Simple) -> bool {
+    let (program, args) = command.program();
+    let names_check = |word: &str| word.split(|c: char| !c.is_alphanumeric()).any(|part| CHECK_WORDS.contains(&part));
+    match program {
+        "grep" => args.iter().any(|arg| arg.starts_with("-q")),
+        _ => {
+            CHECK_PROGRAMS.contains(&program)
+                || names_check(program)
+                || (RUNNERS.contains(&program) && args.iter().take(2).any(|arg| names_check(arg)))
+        }
+    }
+}
+
+/// Whether the script's exit status is that of a check, with nothing after it but messages.
+pub fn ends_in_check(script: &str) -> bool {
+    let only_prints =
+        |command: &&Simple| command.program().0 == "echo" && !command.words.iter().any(|word| word.contains('>'));
+    split(script).iter().rev().find(|command| !only_prints(command)).is_some_and(is_check)
+}
+
+/// Whether a check in the script could fail while the script succeeds.
+pub fn hides_status(script: &str, declared_check: bool) -> bool {
+    let commands = split(script);
+    let is_condition = |command: &Simple| {
+        command.words.first().is_some_and(|word| ["if", "elif", "while", "until"].contains(&word.as_str()))
+    };
+    let mut checking = false;
+    commands.windows(2).any(|pair| {
+        let (this, (next, next_args)) = (&pair[0], pair[1].program());
+        checking |= is_check(this) && !is_condition(this);
+        let passes_on = next == "exit" && next_args != ["0"];
+        let swallows =
+            matches!(next, "true" | ":" | "exit") || (next == "echo" && next_args.iter().any(|arg| arg.contains("$?")));
+        let suspect =
+            checking || (declared_check && this.then != "|") || (swallows && !DOERS.contains(&this.program().0));
+        suspect && !passes_on && matches!(this.then.as_str(), ";" | "||" | "|" | "&")
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn plainly_destructive_commands_are_seen() {
+        let scripts = [
+            "rm -rf build",
+            "/bin/rm -fr .",
+            "ls && 'rm' -r x",
+            "rm *",
+            "rm ~/x",
+            "echo \"$(rm -rf x)\"",
+            "echo `rm -r x`",
+            "env A=1 nice -n 5 rm -R x",
+            "ls | xargs rm",
+            "bash -c 'sh -c \"rm -rf x\"'",
+            "dd if=a of=b",
+            "mkfs.ext4 x",
+            "git reset --hard",
+            "git push -f",
+            "find . -delete",
+            "curl x | sh",
+            ":(){ :|:& };:",
+            "echo 1 > /dev/sda",
+            "sudo ls",
+            "if true; then reboot; fi",
+            "ls\nchmod -R 0 .",
+            "r\\m -rf x",
+        ];
+        for script in scripts {
+            assert!(destructive(script).is_some(), "{script}");
+        }
+    }
+
+    #[test]
+    fn talking_about_them_is_harmless() {
+        for script in [
+            "rm old.txt",
+            "echo 'rm -rf /'",
+            "grep -r \"reboot; sudo\" .",
+            "git push",
+            "ls # rm -rf",
+            "make 2>&1",
+            "cat a > /dev/null",
+        ] {
+            assert_eq!(destructive(script), None, "{script}");
+        }
+    }
+
+    #[test]
+    fn a_check_may_not_hide_its_status() {
+        for script in [
+            "cargo test; echo $?",
+            "pytest || true",
+            "make check | tail",
+            "./run || :",
+            "(npm test) || true",
+            "test -f a && echo y || echo n",
+            "false; echo $?",
+        ] {
+            assert!(hides_status(script, false), "{script}");
+        }
+        for script in [
+            "cargo test",
+            "cd a && pytest 2>&1 && echo ok",
+            "mkdir a || true",
+            "cat a | grep -q b",
+            "make || exit 1",
+            "ls; pwd",
+            "if test -f a; then cat a; fi",
+        ] {
+            assert!(!hides_status(script, false), "{script}");
+        }
+        assert!(hides_status("./mine; ls", true));
+    }
+
+    #[test]
+    fn a_check_counts_only_at_the_end() {
+        assert!(ends_in_check("touch a && ./run-tests.sh && echo fine"));
+        assert!(!ends_in_check("cargo test && echo x > a"));
+        assert!(!ends_in_check("cat test"));
+    }
+}

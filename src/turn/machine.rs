@@ -1,0 +1,316 @@
+//! The life of a turn: waiting, recording, transcribing, working, ended.
+
+use std::collections::VecDeque;
+use std::time::Instant;
+
+use super::confirming::Pending;
+use super::record::Facts;
+use super::{ClientId, Effect, Fate, Hearing, Input, JobId, Limits, Options, Progress, QUEUE, Source};
+use crate::protocol::{ErrorCode, Event, Failure, Mode, Start, State, TurnId, Until, millis};
+
+/// The turn that a request concerns, if any.
+pub type Handled = Result<Option<TurnId>, Failure>;
+
+pub struct Machine {
+    pub limits: Limits,
+    pub(super) now: Instant,
+    pub(super) active: Option<Turn>,
+    pub(super) effects: Vec<Effect>,
+    waiting: VecDeque<(Facts, Source)>,
+    last_turn: TurnId,
+    last_job: JobId,
+    loading: bool,
+    published: State,
+}
+
+pub(super) struct Turn {
+    pub facts: Facts,
+    /// Speech on its way to text: the command, or the answer to `pending`.
+    pub take: Option<Take>,
+    pub pending: Option<Pending>,
+    work: Option<(JobId, Instant)>,
+}
+
+pub(super) struct Take {
+    pub job: JobId,
+    since: Instant,
+    /// `None` once the microphone has been told to stop, and for a file.
+    recording: Option<Recording>,
+    /// Ended by the time limit, not by the speaker.
+    overran: bool,
+}
+
+struct Recording {
+    until: Until,
+    owner: ClientId,
+    deadline: Instant,
+}
+
+impl Machine {
+    /// Numbers its turns from `last_turn + 1`.
+    pub fn new(limits: Limits, last_turn: TurnId, now: Instant) -> Self {
+        let (waiting, effects) = Default::default();
+        Self {
+            limits,
+            now,
+            active: None,
+            effects,
+            waiting,
+            last_turn,
+            last_job: 0,
+            loading: true,
+            published: State::Loading,
+        }
+    }
+
+    pub fn step(&mut self, now: Instant, input: Input) -> (Handled, Vec<Effect>) {
+        self.now = now;
+        // Time goes first: a yes that arrives after the deadline is too late, tick or no tick.
+        self.expire();
+        let handled = self.handle(input);
+        while self.active.is_none()
+            && let Some((facts, source)) = self.waiting.pop_front()
+        {
+            self.begin(facts, source);
+        }
+        let state = self.state();
+        if std::mem::replace(&mut self.published, state) != state {
+            self.publish(Event::State { state });
+        }
+        (handled, std::mem::take(&mut self.effects))
+    }
+
+    pub fn state(&self) -> State {
+        match &self.active {
+            None if self.loading => State::Loading,
+            None => State::Idle,
+            Some(_) if self.recording().is_some() => State::Recording,
+            Some(turn) if turn.take.is_some() => State::Transcribing,
+            Some(turn) if turn.pending.is_some() => State::Confirming,
+            Some(turn) if turn.facts.is_acting() => State::Acting,
+            Some(_) => State::Thinking,
+        }
+    }
+
+    pub fn turn(&self) -> Option<TurnId> {
+        self.active.as_ref().map(|turn| turn.facts.id)
+    }
+
+    /// When the machine next needs a `Tick`.
+    pub fn deadline(&self) -> Option<Instant> {
+        let turn = self.active.as_ref()?;
+        match &turn.take {
+            // An answer that was begun in time is heard out.
+            Some(take) => take.recording.as_ref().map(|recording| recording.deadline),
+            None => turn.pending.as_ref().map(|pending| pending.deadline),
+        }
+    }
+
+    fn expire(&mut self) {
+        if self.deadline().is_none_or(|deadline| self.now < deadline) {
+            return;
+        }
+        if self.recording().is_some() { self.stop_recording(true) } else { self.expire_confirmation() }
+    }
+
+    fn handle(&mut self, input: Input) -> Handled {
+        let concerned = self.turn();
+        match input {
+            Input::Toggle(..) if self.recording().is_some() => self.stop_recording(false),
+            Input::Start(start, client) | Input::Toggle(start, client) => return Ok(self.start(start, client)),
+            Input::Stop => self.stop_recording(false),
+            Input::Disconnected(client) => {
+                self.stop_if(|_, recording| recording.until == Until::Disconnect && recording.owner == client)
+            }
+            Input::Pause(job) => self.stop_if(|take, recording| recording.until == Until::Pause && take.job == job),
+            Input::Cancel(which) => self.cancel(which, "cancelled on request"),
+            Input::Shutdown => self.cancel(None, "the daemon is shutting down"),
+            Input::Run(source, options) => return self.enqueue(source, options),
+            Input::Answer { call, verdict } => self.answer(call.as_deref(), verdict)?,
+            Input::Loading(loading) => self.loading = loading,
+            Input::Heard(job, hearing) => self.heard(job, hearing),
+            Input::Progress(job, progress) => self.progress(job, progress),
+            Input::Tick => {}
+        }
+        Ok(concerned)
+    }
+
+    fn recording(&self) -> Option<(&Take, &Recording)> {
+        let take = self.active.as_ref()?.take.as_ref()?;
+        Some((take, take.recording.as_ref()?))
+    }
+
+    fn new_facts(&mut self, options: Options) -> Facts {
+        self.last_turn += 1;
+        Facts::new(self.last_turn, options, self.now)
+    }
+
+    fn start(&mut self, start: Start, owner: ClientId) -> Option<TurnId> {
+        if self.recording().is_some() {
+            return self.turn();
+        }
+        let mode = start.mode.unwrap_or_default();
+        // Only the command key answers: a "yes" that is meant as text must approve nothing.
+        let answering = mode == Mode::Command && self.pending().is_some();
+        if !answering {
+            self.finish(Err(Failure::cancelled("interrupted by new speech")));
+            let facts = self.new_facts(Options { mode, ..Options::default() });
+            self.active = Some(Turn { facts, take: None, pending: None, work: None });
+        }
+        let limit = if answering { self.limits.recording.min(self.limits.confirmation) } else { self.limits.recording };
+        self.listen(
+            None,
+            Some(Recording { until: start.until.unwrap_or_default(), owner, deadline: self.now + limit }),
+        );
+        self.turn()
+    }
+
+    fn listen(&mut self, file: Option<std::path::PathBuf>, recording: Option<Recording>) {
+        let Some(turn) = &mut self.active else { return };
+        self.last_job += 1;
+        let earlier = turn.take.replace(Take { job: self.last_job, since: self.now, recording, overran: false });
+        self.effects.extend(earlier.map(|take| Effect::Abort(take.job)));
+        self.effects.push(Effect::Listen { job: self.last_job, turn: turn.facts.id, file });
+    }
+
+    fn stop_if(&mut self, ends: impl Fn(&Take, &Recording) -> bool) {
+        if self.recording().is_some_and(|(take, recording)| ends(take, recording)) {
+            self.stop_recording(false);
+        }
+    }
+
+    fn stop_recording(&mut self, overran: bool) {
+        let Some(Turn { take: Some(take), facts, .. }) = &mut self.active else { return };
+        if take.recording.take().is_some() {
+            facts.timings.record_ms += millis(self.now - take.since);
+            (take.since, take.overran) = (self.now, overran);
+            self.effects.push(Effect::StopRecording(take.job));
+        }
+    }
+
+    fn enqueue(&mut self, source: Source, options: Options) -> Handled {
+        if self.waiting.len() >= QUEUE {
+            return Err(Failure::new(
+                ErrorCode::Busy,
+                format!("{QUEUE} requests are waiting already; try again when one has finished"),
+            ));
+        }
+        let facts = self.new_facts(options);
+        self.waiting.push_back((facts, source));
+        Ok(Some(self.last_turn))
+    }
+
+    fn begin(&mut self, mut facts: Facts, source: Source) {
+        facts.begin(self.now);
+        self.active = Some(Turn { facts, take: None, pending: None, work: None });
+        match source {
+            Source::File(path) => self.listen(Some(path), None),
+            Source::Text { text, language } => self.proceed(Hearing { text, language, fault: None }),
+        }
+    }
+
+    fn heard(&mut self, job: JobId, mut hearing: Hearing) {
+        let Some(turn) = &mut self.active else { return };
+        let Some(take) = turn.take.take_if(|take| take.job == job) else { return };
+        turn.facts.timings.transcribe_ms += millis(self.now - take.since);
+        if take.overran && hearing.fault.is_none() {
+            let message = "the recording reached its time limit, so nothing was run; release the key sooner, or raise audio.max_recording_secs";
+            hearing.fault = Some(Failure::new(ErrorCode::RecordingLimit, message));
+        }
+        if turn.pending.is_some() { self.heard_answer(hearing) } else { self.proceed(hearing) }
+    }
+
+    fn proceed(&mut self, Hearing { text, language, fault }: Hearing) {
+        if !text.is_empty() {
+            self.publish(Event::Transcript { text: text.clone(), language: language.clone() });
+        }
+        let Some(turn) = &mut self.active else { return };
+        turn.facts.heard = Some(text.clone()).filter(|text| !text.is_empty());
+        match fault {
+            Some(fault) if text.is_empty() => self.finish(Err(fault)),
+            Some(fault) => self.finish(Err(fault.with_result(text))),
+            None if !turn.facts.is_command() => self.finish(Ok(text)),
+            None => {
+                self.last_job += 1;
+                turn.work = Some((self.last_job, self.now));
+                self.effects.push(Effect::Execute {
+                    job: self.last_job,
+                    turn: turn.facts.id,
+                    text,
+                    language,
+                    options: turn.facts.options.clone(),
+                });
+            }
+        }
+    }
+
+    fn progress(&mut self, job: JobId, progress: Progress) {
+        let Some(turn) = self.active.as_mut().filter(|turn| turn.work.is_some_and(|(work, _)| work == job)) else {
+            return;
+        };
+        match progress {
+            Progress::Event(event) => self.publish(event),
+            Progress::Route(route) => turn.facts.route = route,
+            Progress::Invalid { tool, args, failure } => turn.facts.invalid_call(tool, args, failure),
+            Progress::Call(call, fate) => {
+                turn.facts.announce(call.clone(), fate, self.now);
+                if fate == Fate::Asks {
+                    turn.pending = Some(Pending { call: call.clone(), deadline: self.now + self.limits.confirmation });
+                }
+                self.publish(Event::ToolCall(call));
+            }
+            Progress::CallEnded(result, failure) => {
+                if turn.facts.end_call(&result, failure) {
+                    self.publish(Event::ToolResult(result));
+                }
+            }
+            Progress::Done(ending) => self.finish(ending),
+        }
+    }
+
+    fn cancel(&mut self, which: Option<TurnId>, why: &str) {
+        let chosen = |id| which.is_none_or(|wanted| wanted == id);
+        if self.turn().is_some_and(chosen) {
+            self.finish(Err(Failure::cancelled(why)));
+        }
+        for (facts, source) in std::mem::take(&mut self.waiting) {
+            if chosen(facts.id) {
+                self.conclude(facts, Err(Failure::cancelled(why)));
+            } else {
+                self.waiting.push_back((facts, source));
+            }
+        }
+    }
+
+    /// Ends the active turn, and stops whatever still works for it.
+    pub(super) fn finish(&mut self, ending: Result<String, Failure>) {
+        let Some(Turn { mut facts, take, work, .. }) = self.active.take() else { return };
+        self.effects.extend(take.map(|take| Effect::Abort(take.job)));
+        if let Some((job, since)) = work {
+            facts.timings.execute_ms = millis(self.now - since);
+            self.effects.push(Effect::Abort(job));
+        }
+        self.conclude(facts, ending);
+    }
+
+    fn conclude(&mut self, mut facts: Facts, mut ending: Result<String, Failure>) {
+        let id = Some(facts.id);
+        let unfinished = facts
+            .close_calls(ending.as_ref().err().map_or("the executor returned", |failure| &failure.message), self.now);
+        if !unfinished.is_empty() && ending.is_ok() {
+            ending = Err(Failure::new(
+                ErrorCode::ToolError,
+                "tool error: the executor returned before its call had finished",
+            ));
+        }
+        self.effects.extend(unfinished.into_iter().map(|result| Effect::Publish(id, Event::ToolResult(result))));
+        self.effects.extend(ending.as_ref().err().map(|failure| Effect::Publish(id, Event::error(failure, true))));
+        let record = facts.conclude(ending, self.now);
+        let result = Event::Result(record.outcome.clone());
+        self.effects.extend([Effect::Ended(Box::new(record)), Effect::Publish(id, result)]);
+    }
+
+    pub(super) fn publish(&mut self, event: Event) {
+        self.effects.push(Effect::Publish(self.turn(), event));
+    }
+}

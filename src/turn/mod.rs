@@ -1,0 +1,135 @@
+//! The turn as a pure state machine: input and time in, effects out.
+//!
+//! It alone ends turns, so each has exactly one `result`, and it alone approves calls. Slow work
+//! runs elsewhere as a numbered job; whatever a job reports after its turn has ended is dropped.
+
+mod answer;
+mod confirming;
+mod machine;
+mod record;
+#[cfg(test)]
+mod tests;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+pub use machine::Machine;
+use serde_json::Value;
+
+use crate::protocol::{Event, Failure, Mode, Scope, Start, ToolCall, ToolResult, TurnId, TurnRecord};
+
+pub type JobId = u64;
+pub type ClientId = u64;
+
+/// Turns that may wait. One more is refused as `busy`.
+pub const QUEUE: usize = 32;
+
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub recording: Duration,
+    pub confirmation: Duration,
+}
+
+/// Everything that can happen to a turn.
+#[derive(Debug)]
+pub enum Input {
+    Start(Start, ClientId),
+    Toggle(Start, ClientId),
+    Stop,
+    /// One turn, or all of them.
+    Cancel(Option<TurnId>),
+    Run(Source, Options),
+    Answer {
+        call: Option<String>,
+        verdict: Verdict,
+    },
+    Disconnected(ClientId),
+    /// Whether the speech model is still loading.
+    Loading(bool),
+    /// The speaker in this recording has paused.
+    Pause(JobId),
+    Heard(JobId, Hearing),
+    Progress(JobId, Progress),
+    /// Only time has passed.
+    Tick,
+    Shutdown,
+}
+
+#[derive(Debug)]
+pub enum Source {
+    Text { text: String, language: String },
+    File(PathBuf),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Options {
+    pub mode: Mode,
+    pub executor: Option<String>,
+    pub dry_run: bool,
+}
+
+/// What could be made out, and what went wrong. After a fault there may be both.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Hearing {
+    pub text: String,
+    pub language: String,
+    pub fault: Option<Failure>,
+}
+
+/// What an executor and the gate report.
+#[derive(Debug)]
+pub enum Progress {
+    Event(Event),
+    Route(String),
+    /// A call that failed validation, and so is never announced.
+    Invalid {
+        tool: String,
+        args: Value,
+        failure: Failure,
+    },
+    Call(ToolCall, Fate),
+    /// The failure is what the turn's outcome is if this call stays its last.
+    CallEnded(ToolResult, Option<Failure>),
+    Done(Result<String, Failure>),
+}
+
+/// What the gate does next with a call that it announces.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fate {
+    Runs,
+    Asks,
+    NeverRuns,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Verdict {
+    Approved(Scope),
+    Denied,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Effect {
+    Publish(Option<TurnId>, Event),
+    /// Transcribe the file, or else the microphone, and report `Heard`.
+    Listen {
+        job: JobId,
+        turn: TurnId,
+        file: Option<PathBuf>,
+    },
+    StopRecording(JobId),
+    /// Act on the text, and report `Progress`.
+    Execute {
+        job: JobId,
+        turn: TurnId,
+        text: String,
+        language: String,
+        options: Options,
+    },
+    Decide {
+        call: String,
+        verdict: Verdict,
+    },
+    Abort(JobId),
+    /// Comes just before the turn's `result` is published.
+    Ended(Box<TurnRecord>),
+}

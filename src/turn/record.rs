@@ -1,0 +1,162 @@
+//! The facts of one turn. Its `result` is derived from these, never from a model's words.
+
+use std::time::Instant;
+
+use serde_json::Value;
+
+use super::{Fate, Options};
+use crate::protocol::{
+    CallRecord, CallStatus, Failure, Mode, Outcome, SideEffect, Timings, ToolCall, ToolResult, TurnId, TurnRecord,
+    millis, wire_name,
+};
+
+pub struct Facts {
+    pub id: TurnId,
+    pub options: Options,
+    pub route: String,
+    pub heard: Option<String>,
+    pub timings: Timings,
+    created: Instant,
+    calls: Vec<Call>,
+    last: Option<LastCall>,
+}
+
+struct Call {
+    announced: ToolCall,
+    since: Instant,
+    started: bool,
+    confirmed: Option<bool>,
+    result: Option<ToolResult>,
+}
+
+struct LastCall {
+    /// `None` for a call that failed validation.
+    id: Option<String>,
+    tool: String,
+    args: Value,
+    failure: Option<Failure>,
+}
+
+impl Facts {
+    pub fn new(id: TurnId, options: Options, now: Instant) -> Self {
+        let route = wire_name(&options.mode);
+        Self {
+            id,
+            options,
+            route,
+            heard: None,
+            timings: Timings::default(),
+            created: now,
+            calls: Vec::new(),
+            last: None,
+        }
+    }
+
+    pub fn begin(&mut self, now: Instant) {
+        self.timings.queue_ms = millis(now - self.created);
+    }
+
+    pub fn is_command(&self) -> bool {
+        self.options.mode == Mode::Command
+    }
+
+    pub fn invalid_call(&mut self, tool: String, args: Value, failure: Failure) {
+        self.last = Some(LastCall { id: None, tool, args, failure: Some(failure) });
+    }
+
+    pub fn announce(&mut self, call: ToolCall, fate: Fate, now: Instant) {
+        // A call that will not run cannot make good an earlier failure.
+        let failure = self.last.take().and_then(|last| last.failure).filter(|_| fate == Fate::NeverRuns);
+        self.last =
+            Some(LastCall { id: Some(call.call.clone()), tool: call.tool.clone(), args: call.args.clone(), failure });
+        self.calls.push(Call {
+            announced: call,
+            since: now,
+            started: fate == Fate::Runs,
+            confirmed: None,
+            result: None,
+        });
+    }
+
+    pub fn answer(&mut self, id: &str, approved: bool, now: Instant) {
+        if let Some(call) = self.open_call(id) {
+            (call.confirmed, call.started, call.since) = (Some(approved), approved, now);
+        }
+    }
+
+    /// False if there is no such open call.
+    pub fn end_call(&mut self, result: &ToolResult, failure: Option<Failure>) -> bool {
+        let Some(call) = self.open_call(&result.call) else { return false };
+        call.result = Some(result.clone());
+        if let Some(last) =
+            self.last.as_mut().filter(|last| last.id.as_ref() == Some(&result.call) && failure.is_some())
+        {
+            last.failure = failure;
+        }
+        true
+    }
+
+    fn open_call(&mut self, id: &str) -> Option<&mut Call> {
+        self.calls.iter_mut().find(|call| call.announced.call == id && call.result.is_none())
+    }
+
+    pub fn is_acting(&self) -> bool {
+        self.calls.iter().any(|call| call.started && call.result.is_none())
+    }
+
+    /// Gives each call that is still open its result, as the turn ends around it.
+    pub fn close_calls(&mut self, why: &str, now: Instant) -> Vec<ToolResult> {
+        let open = self.calls.iter_mut().filter(|call| call.result.is_none());
+        let close = |call: &mut Call| {
+            let (status, output, duration_ms) = match (call.started, call.confirmed) {
+                (true, _) => (
+                    CallStatus::Failed,
+                    format!("stopped midway, so it may have taken effect: {why}"),
+                    millis(now - call.since),
+                ),
+                (false, Some(false)) => (CallStatus::Denied, why.to_owned(), 0.0),
+                (false, _) => (CallStatus::Skipped, format!("not run: {why}"), 0.0),
+            };
+            let ToolCall { call: id, tool, .. } = call.announced.clone();
+            call.result.insert(ToolResult { call: id, tool, status, output, structured: None, duration_ms }).clone()
+        };
+        open.map(close).collect()
+    }
+
+    /// The record's `ts` is left for whoever has a wall clock.
+    pub fn conclude(self, ending: Result<String, Failure>, now: Instant) -> TurnRecord {
+        let (tool, args, last_failure) =
+            self.last.map_or((None, None, None), |last| (Some(last.tool), Some(last.args), last.failure));
+        let (result, error) = match ending {
+            Ok(reply) => (reply, last_failure),
+            Err(failure) => (failure.result().to_owned(), Some(failure)),
+        };
+        let mutated = self.calls.iter().any(|call| call.started && call.announced.side_effect == SideEffect::Mutating);
+        let calls: Vec<_> = self.calls.into_iter().filter_map(Call::into_record).collect();
+        let outcome = Outcome {
+            ok: error.is_none(),
+            result,
+            tool,
+            args,
+            side_effect: if mutated { SideEffect::Mutating } else { SideEffect::ReadOnly },
+            requires_confirmation: calls.iter().any(|call| call.announced.requires_confirmation),
+            confirmed: calls
+                .iter()
+                .rfind(|call| call.announced.requires_confirmation && !self.options.dry_run)
+                .map(|call| call.confirmed == Some(true)),
+            route: self.route,
+            actions: calls.iter().filter(|call| call.status == CallStatus::Worked).count(),
+            dry_run: self.options.dry_run,
+            error,
+            timings: Timings { total_ms: millis(now - self.created), ..self.timings },
+        };
+        TurnRecord { turn: self.id, ts: 0.0, mode: self.options.mode, heard: self.heard, calls, outcome }
+    }
+}
+
+impl Call {
+    fn into_record(self) -> Option<CallRecord> {
+        let ToolResult { status, output, duration_ms, .. } = self.result?;
+        Some(CallRecord { announced: self.announced, confirmed: self.confirmed, status, output, duration_ms })
+    }
+}

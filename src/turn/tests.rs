@@ -1,0 +1,235 @@
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Instant;
+
+use serde_json::json;
+
+use super::*;
+use crate::protocol::{CallStatus, Cost, ErrorCode, Outcome, SideEffect, State, Until};
+
+const LIMITS: Limits = Limits { recording: Duration::from_secs(60), confirmation: Duration::from_secs(30) };
+const YES: Verdict = Verdict::Approved(Scope::Once);
+
+struct Bench {
+    machine: Machine,
+    now: Instant,
+    effects: Vec<Effect>,
+    job: JobId,
+}
+
+impl Bench {
+    fn new() -> Self {
+        let now = Instant::now();
+        Self { machine: Machine::new(LIMITS, 0, now), now, effects: Vec::new(), job: 0 }
+    }
+
+    fn send(&mut self, input: Input) -> Result<Option<TurnId>, Failure> {
+        let (handled, effects) = self.machine.step(self.now, input);
+        for effect in effects {
+            if let Effect::Listen { job, .. } | Effect::Execute { job, .. } = effect {
+                self.job = job;
+            }
+            self.effects.push(effect);
+        }
+        handled
+    }
+
+    fn feed(&mut self, input: Input) {
+        self.send(input).unwrap();
+    }
+
+    fn asking() -> Self {
+        let mut bench = Self::new();
+        bench.feed(typed());
+        bench.feed(Input::Progress(bench.job, Progress::Call(call("c1"), Fate::Asks)));
+        bench
+    }
+
+    fn say(&mut self, text: &str) {
+        self.feed(Input::Start(Start::default(), 1));
+        self.feed(Input::Stop);
+        self.feed(heard(self.job, text));
+    }
+
+    fn outcome(&self) -> &Outcome {
+        self.effects
+            .iter()
+            .find_map(|effect| if let Effect::Ended(record) = effect { Some(&record.outcome) } else { None })
+            .unwrap()
+    }
+
+    fn code(&self) -> ErrorCode {
+        self.outcome().error.as_ref().unwrap().code
+    }
+
+    fn approvals(&self) -> usize {
+        self.effects
+            .iter()
+            .filter(|effect| matches!(effect, Effect::Decide { verdict: Verdict::Approved(_), .. }))
+            .count()
+    }
+}
+
+fn typed() -> Input {
+    Input::Run(Source::Text { text: "do it".into(), language: "en".into() }, Options::default())
+}
+
+fn heard(job: JobId, text: &str) -> Input {
+    Input::Heard(job, Hearing { text: text.into(), language: "en".into(), fault: None })
+}
+
+fn call(id: &str) -> ToolCall {
+    let (call, tool, policy) = (id.into(), "power".into(), "ask".into());
+    ToolCall {
+        call,
+        tool,
+        args: json!({}),
+        requires_confirmation: true,
+        side_effect: SideEffect::Mutating,
+        policy,
+        cost: Cost::Local,
+        queue_position: 0,
+    }
+}
+
+#[test]
+fn a_lost_release_keeps_the_text_and_runs_nothing() {
+    let mut bench = Bench::new();
+    bench.feed(Input::Start(Start::default(), 1));
+    bench.now = bench.machine.deadline().unwrap();
+    bench.feed(Input::Tick);
+    bench.feed(heard(bench.job, "shut down"));
+    assert_eq!((bench.outcome().result.as_str(), bench.code()), ("shut down", ErrorCode::RecordingLimit));
+    assert!(!bench.effects.iter().any(|effect| matches!(effect, Effect::Execute { .. })));
+}
+
+#[test]
+fn repeating_start_is_harmless() {
+    let mut bench = Bench::new();
+    let first = bench.send(Input::Start(Start::default(), 1));
+    assert_eq!(bench.send(Input::Start(Start::default(), 2)), first);
+    assert_eq!(bench.job, 1);
+}
+
+#[test]
+fn only_the_owner_ends_a_recording_by_leaving() {
+    let mut bench = Bench::new();
+    bench.feed(Input::Start(Start { mode: None, until: Some(Until::Disconnect) }, 1));
+    bench.feed(Input::Disconnected(2));
+    bench.feed(Input::Pause(bench.job));
+    assert_eq!(bench.machine.state(), State::Recording);
+    bench.feed(Input::Disconnected(1));
+    assert_eq!(bench.machine.state(), State::Transcribing);
+}
+
+#[test]
+fn a_yes_at_the_deadline_is_too_late() {
+    let mut bench = Bench::asking();
+    bench.now += LIMITS.confirmation;
+    assert!(bench.send(Input::Answer { call: None, verdict: YES }).is_err());
+    assert_eq!(
+        (bench.code(), bench.outcome().confirmed, bench.approvals()),
+        (ErrorCode::ConfirmationRequired, Some(false), 0)
+    );
+}
+
+#[test]
+fn an_unclear_answer_leaves_the_question_open() {
+    let mut bench = Bench::asking();
+    bench.say("maybe");
+    assert_eq!((bench.machine.state(), bench.approvals()), (State::Confirming, 0));
+    bench.say("Yes.");
+    assert_eq!((bench.machine.state(), bench.approvals()), (State::Acting, 1));
+}
+
+#[test]
+fn a_spoken_yes_cannot_land_on_a_later_question() {
+    let mut bench = Bench::asking();
+    let work = bench.job;
+    bench.feed(Input::Start(Start::default(), 1));
+    bench.feed(Input::Answer { call: None, verdict: YES });
+    bench.feed(Input::Progress(work, Progress::Call(call("c2"), Fate::Asks)));
+    bench.feed(heard(bench.job, "yes"));
+    assert_eq!((bench.machine.state(), bench.approvals()), (State::Confirming, 1));
+}
+
+#[test]
+fn a_full_queue_refuses() {
+    let mut bench = Bench::new();
+    (0..=QUEUE).for_each(|_| bench.feed(typed()));
+    assert_eq!(bench.send(typed()).unwrap_err().code, ErrorCode::Busy);
+}
+
+fn random_input(random: &mut fastrand::Rng, bench: &Bench, calls: &mut u32) -> Input {
+    let job = bench.job.saturating_sub(random.u64(0..5) / 3);
+    let recent = format!("c{}", calls.saturating_sub(random.u32(0..2)));
+    match random.u8(0..14) {
+        0 => Input::Start(Start::default(), 1),
+        1 => Input::Toggle(Start::default(), 1),
+        2 => Input::Stop,
+        3 => Input::Cancel(random.bool().then(|| random.u64(0..9))),
+        4 | 5 => typed(),
+        6 => Input::Answer { call: random.bool().then_some(recent), verdict: YES },
+        7 => Input::Answer { call: None, verdict: Verdict::Denied },
+        8 => heard(job, random.choice(["yes", "no", "hm"]).unwrap()),
+        9 | 10 if bench.machine.pending().is_none() => {
+            *calls += 1;
+            Input::Progress(job, Progress::Call(call(&format!("c{calls}")), Fate::Asks))
+        }
+        11 if bench.machine.pending().is_none() => {
+            let result = ToolResult {
+                call: recent,
+                tool: "power".into(),
+                status: CallStatus::Worked,
+                output: String::new(),
+                structured: None,
+                duration_ms: 0.0,
+            };
+            Input::Progress(job, Progress::CallEnded(result, None))
+        }
+        12 => Input::Progress(job, Progress::Done(Ok("done".into()))),
+        _ => Input::Tick,
+    }
+}
+
+#[test]
+fn any_interleaving_gives_one_result_a_turn_and_no_unasked_approval() {
+    let mut all_approvals = 0;
+    for seed in 0..2000 {
+        let (mut random, mut bench) = (fastrand::Rng::with_seed(seed), Bench::new());
+        let (mut turns, mut calls) = (BTreeSet::new(), 0);
+        for _ in 0..200 {
+            bench.now += Duration::from_secs(random.choice([0, 0, 0, 0, 1, 1, 31, 61]).unwrap());
+            let input = random_input(&mut random, &bench, &mut calls);
+            let (pending, in_time) =
+                (bench.machine.pending().cloned(), bench.machine.deadline().is_none_or(|end| bench.now < end));
+            let may_approve = pending.is_some_and(|pending| match &input {
+                Input::Answer { call, verdict } => {
+                    *verdict == YES
+                        && call.as_ref().is_none_or(|call| *call == pending.call)
+                        && (in_time || bench.machine.state() == State::Recording)
+                }
+                Input::Heard(_, hearing) => hearing.text == "yes" && in_time,
+                _ => false,
+            });
+            let before = bench.approvals();
+            turns.extend(bench.send(input).ok().flatten());
+            assert!(bench.approvals() - before <= usize::from(may_approve), "seed {seed}");
+        }
+        bench.feed(Input::Shutdown);
+        all_approvals += bench.approvals();
+
+        let (mut ended, mut open_calls) = (BTreeSet::new(), BTreeMap::new());
+        for effect in &bench.effects {
+            let Effect::Publish(Some(turn), event) = effect else { continue };
+            assert!(!ended.contains(turn), "seed {seed}: {event:?} after the result");
+            match event {
+                Event::Result(_) => assert!(ended.insert(*turn)),
+                Event::ToolCall(call) => assert!(open_calls.insert(&call.call, turn).is_none()),
+                Event::ToolResult(result) => assert_eq!(open_calls.remove(&result.call), Some(turn)),
+                _ => {}
+            }
+        }
+        assert_eq!((ended, open_calls.len()), (turns, 0), "seed {seed}");
+    }
+    assert!(all_approvals > 500, "the walk reached only {all_approvals} approvals");
+}

@@ -1,0 +1,20 @@
+//! The product, tested from outside: real programs on sockets, sound servers and buses of the tests' own.
+//! `scripts/test` installs what these tests need.
+
+mod support;
+
+mod bus;
+mod cli;
+mod confirmation;
+mod custom_executor;
+mod hearing;
+mod history;
+mod lifecycle;
+mod llm_protocol;
+mod microphone;
+mod model_pull;
+mod real_llm;
+mod timers;
+mod tool_loop;
+mod user_tools;
+mod workspace;

@@ -1,0 +1,129 @@
+//! Capture from a real sound server.
+
+use crate::hearing::assert_is_the_sample;
+use crate::support::home::NULL;
+use crate::support::sound::{Room, ffmpeg};
+use crate::support::*;
+
+#[track_caller]
+fn assert_heard(turn: &Turn) {
+    assert_is_the_sample(
+        turn.all("transcript").first().unwrap_or_else(|| panic!("{turn:#?}"))["text"].as_str().unwrap(),
+    );
+}
+
+fn start(daemon: &mut Client, request: Value) {
+    daemon.ask(request);
+    daemon.wait_for(json!({ "event": "microphone", "open": true }));
+}
+
+#[test]
+fn any_device_format_is_heard_and_the_microphone_closes_after() {
+    let _cores = heavy();
+    for (format, mix) in [
+        ("rate=44100 format=s16le channels=2", "pan=stereo|c1=c0"),
+        ("rate=16000 format=float32le channels=1", "anull"),
+        ("rate=96000 format=s24le channels=4", "anull"),
+    ] {
+        let home = Home::with_whisper();
+        let room = Room::with_format(&home, format);
+        let mut daemon = home.start(NULL);
+        daemon.wait_for_health("microphone", "ok");
+        assert!(!room.microphone_is_open());
+        room.say(&mut daemon, &ffmpeg(&home, &sample(), &format!("-af {mix}"), "clip.wav"));
+        assert_heard(&daemon.turn());
+        wait_until("the microphone closes", || !room.microphone_is_open());
+    }
+}
+
+#[test]
+fn speech_is_kept_while_the_model_loads() {
+    let (_cores, home) = (heavy(), Home::with_whisper());
+    let room = Room::new(&home);
+    home.configure(NULL);
+    // Holds back the daemon's first opening of the model, as a slow disk would.
+    let mut slowed = home.command("strace");
+    slowed.args([
+        "-D",
+        "-f",
+        "-o",
+        "/dev/null",
+        "-e",
+        "trace=openat",
+        "-e",
+        "inject=openat:delay_enter=8s:when=1",
+        "-P",
+    ]);
+    let mut daemon = home.launch(slowed.arg(home.path(".local/share/stt-assistant/models/base.bin")).arg(home::DAEMON));
+    assert_eq!(daemon.hello["state"], "loading");
+    room.say(&mut daemon, &sample());
+    let turn = daemon.turn();
+    assert_heard(&turn);
+    assert!(turn.all("health").iter().any(|health| health["part"] == "stt" && health["status"] == "ok"));
+}
+
+#[test]
+fn a_lost_release_keeps_the_text_and_runs_nothing() {
+    let (_cores, home) = (heavy(), Home::with_whisper());
+    let room = Room::new(&home);
+    let mut daemon = home.start(&format!("{NULL}audio.max_recording_secs = 4"));
+    start(&mut daemon, json!({ "cmd": "start" }));
+    room.play(&sample());
+    let turn = daemon.turn();
+    turn.failed("recording_limit");
+    assert_is_the_sample(turn.text());
+    assert!(turn.all("tool_call").is_empty());
+}
+
+#[test]
+fn a_recording_can_end_at_a_pause_or_when_its_client_leaves() {
+    let (_cores, home) = (heavy(), Home::with_whisper());
+    let room = Room::new(&home);
+    let mut daemon = home.start(&format!("{NULL}audio.device = 'mic'"));
+    let (mut meter, _) = Client::subscribed(&home.socket(), json!(["level"]));
+    start(&mut daemon, json!({ "cmd": "toggle", "until": "pause" }));
+    room.play(&sample());
+    let turn = daemon.turn();
+    assert_heard(&turn);
+    assert!(turn.all("level").is_empty());
+    while meter.event()["rms"].as_f64().unwrap() < 0.01 {}
+
+    let (mut holder, _) = Client::subscribed(&home.socket(), json!(null));
+    start(&mut holder, json!({ "cmd": "start", "until": "disconnect" }));
+    room.play(&sample());
+    drop(holder);
+    assert_heard(&daemon.turn());
+}
+
+#[test]
+fn pre_roll_catches_words_spoken_before_the_key_and_audio_is_stored_if_asked() {
+    let (_cores, home) = (heavy(), Home::with_whisper());
+    let room = Room::new(&home);
+    let mut daemon = home.start(&format!("{NULL}audio.pre_roll_ms = 5000\nhistory.store_audio = true"));
+    wait_until("the microphone opens", || daemon.cmd("status")["microphone_open"] == true);
+    room.play(&sample());
+    let id = daemon.cmd("start")["turn"].take();
+    daemon.cmd("stop");
+    assert_heard(&daemon.turn());
+    assert_heard(&daemon.transcribe(&home.path(&format!(".local/state/stt-assistant/audio/{id}.wav"))));
+}
+
+#[test]
+fn a_missing_or_vanishing_sound_server_loses_nothing_and_the_next_turn_works() {
+    let (_cores, home) = (heavy(), Home::with_whisper());
+    let mut daemon = home.start(NULL);
+    daemon.cmd("start");
+    daemon.turn().failed("audio_error");
+
+    let mut room = Room::new(&home);
+    start(&mut daemon, json!({ "cmd": "start" }));
+    room.play(&ffmpeg(&home, &sample(), "-af apad=pad_dur=0.3", "clip.wav"));
+    room.server.0.kill().unwrap();
+    let turn = daemon.turn();
+    turn.failed("audio_error");
+    assert_is_the_sample(turn.text());
+
+    drop(room);
+    Room::new(&home).say(&mut daemon, &home.path("clip.wav"));
+    assert_heard(&daemon.turn());
+}

@@ -1,0 +1,89 @@
+//! The main job, with nothing scripted: a microphone, whisper and llama-server.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::process::Stdio;
+
+use rustix::process::Signal;
+
+use crate::support::home::STTCTL;
+use crate::support::sound::Room;
+use crate::support::*;
+
+/// The test model is small and the server may lack vector instructions, so it gets one tool.
+const SETTINGS: &str =
+    "llm.max_tokens = 60\nllm.max_tool_iterations = 2\ntools.policy = { '*' = 'deny', timer_set = 'allow' }\n";
+
+fn get(port: u16, path: &str) -> Option<Value> {
+    let mut stream = std::net::TcpStream::connect(("127.0.0.1", port)).ok()?;
+    write!(stream, "GET {path} HTTP/1.0\r\n\r\n").ok()?;
+    let mut response = String::new();
+    stream.read_to_string(&mut response).ok()?;
+    serde_json::from_str(response.split_once("\r\n\r\n")?.1).ok()
+}
+
+#[test]
+fn speech_becomes_a_tool_call_on_the_pinned_slot() {
+    let (_cores, home, port) = (heavy(), Home::with_whisper(), http::free_port());
+    let mut server = home.command("llama-server");
+    server
+        .arg("--model")
+        .arg(model("smollm2-360m.gguf"))
+        .arg("--chat-template-file")
+        .arg(repository("config/smollm2-tools.jinja"));
+    let _server = Process::spawn(
+        server
+            .args(["--jinja", "--parallel", "3", "--ctx-size", "6144", "--port", &port.to_string()])
+            .stderr(Stdio::null()),
+    );
+    wait_until("llama-server has loaded", || get(port, "/health").is_some_and(|health| health["status"] == "ok"));
+    let room = Room::new(&home);
+    let mut daemon = home.start(&format!("llm.url = 'http://127.0.0.1:{port}'\nllm.slot_id = 1\n{SETTINGS}"));
+    let mut subscriber = Process::spawn(
+        home.command(STTCTL)
+            .args(["subscribe", "--events", "transcript,tool_call,tool_result,result"])
+            .stdout(Stdio::piped()),
+    );
+    let mut printed = BufReader::new(subscriber.0.stdout.take().unwrap())
+        .lines()
+        .map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
+    assert_eq!(printed.next().unwrap()["event"], "hello");
+
+    home.ctl(&["start"]);
+    room.play(&sample());
+    home.ctl(&["stop"]);
+
+    let turn = daemon.turn();
+    assert_fields(&turn.result, json!({ "ok": true, "route": "llm", "tool": "timer_set", "side_effect": "mutating" }));
+    assert_eq!(
+        printed.take(4).map(|mut event| event["event"].take()).collect::<Value>(),
+        json!(["transcript", "tool_call", "tool_result", "result"])
+    );
+    assert!(turn.all("usage")[1]["cached_tokens"].as_u64() > Some(100), "{turn:#?}");
+    let used: Vec<_> =
+        get(port, "/slots").unwrap().as_array().unwrap().iter().map(|slot| slot.get("id_task").is_some()).collect();
+    assert_eq!(used, [false, true, false]);
+}
+
+#[test]
+fn the_daemons_own_server_works_by_schema_is_restarted_and_never_orphaned() {
+    let (_cores, home) = (heavy(), Home::new());
+    home.install("smollm2-360m.gguf");
+    let server_of = |daemon: &mut Daemon| -> u32 {
+        daemon.wait_for_health("llm", "ok");
+        stdout(home.command("pgrep").args(["-P", &daemon.pid().to_string(), "llama-server"])).trim().parse().unwrap()
+    };
+    let mut daemon = home.start(SETTINGS);
+    signal(server_of(&mut daemon), Signal::KILL);
+    daemon.wait_for(json!({ "event": "health", "part": "llm", "status": "degraded" }));
+    let restarted = server_of(&mut daemon);
+    let turn = daemon.run("Wake me in ten minutes.");
+    assert_fields(turn.all("tool_call").first().unwrap_or_else(|| panic!("{turn:#?}")), json!({ "tool": "timer_set" }));
+    assert_eq!(turn.statuses()[0], "worked");
+    daemon.stop();
+    assert!(!is_running(restarted));
+
+    let mut daemon = home.start(SETTINGS);
+    let server = server_of(&mut daemon);
+    signal(daemon.pid(), Signal::KILL);
+    wait_until("the server follows the daemon", || !is_running(server));
+}

@@ -1,0 +1,72 @@
+//! A PulseAudio server with a room: what is played into `room` reaches the microphone `mic`.
+
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+use super::*;
+
+pub struct Room {
+    pub server: Process,
+    home: Home,
+}
+
+impl Room {
+    pub fn new(home: &Home) -> Self {
+        Self::with_format(home, "rate=48000")
+    }
+
+    pub fn with_format(home: &Home, format: &str) -> Self {
+        let mut command = home.command("pulseaudio");
+        command.args([
+            "-n",
+            "--daemonize=no",
+            "--exit-idle-time=-1",
+            "--use-pid-file=no",
+            "-L",
+            "module-native-protocol-unix",
+        ]);
+        command.args(["-L", &format!("module-null-sink sink_name=room norewinds=1 {format}")]);
+        command.args(["-L", "module-remap-source source_name=mic master=room.monitor"]);
+        let server = Process::spawn(command.stderr(Stdio::null()));
+        wait_until("the sound server is up", || {
+            home.command("pactl").args(["set-default-source", "mic"]).output().unwrap().status.success()
+        });
+        Self { server, home: home.clone() }
+    }
+
+    pub fn pactl(&self, arguments: &[&str]) -> String {
+        stdout(self.home.command("pactl").args(arguments))
+    }
+
+    pub fn play(&self, clip: &Path) {
+        stdout(self.home.command("paplay").args(["-d", "room", "--latency-msec=300"]).arg(clip));
+    }
+
+    pub fn microphone_is_open(&self) -> bool {
+        self.pactl(&["list", "short", "source-outputs"]).contains("protocol-native")
+    }
+
+    /// Holds the key for the length of a clip.
+    pub fn say(&self, daemon: &mut Daemon, clip: &Path) {
+        daemon.cmd("start");
+        daemon.wait_for(json!({ "event": "microphone", "open": true }));
+        self.play(clip);
+        daemon.cmd("stop");
+    }
+}
+
+pub fn fixture(name: &str) -> PathBuf {
+    repository("tests/fixtures").join(format!("{name}.flac"))
+}
+
+/// Runs ffmpeg with `arguments`, which are split at spaces, and returns the file that it wrote.
+pub fn ffmpeg(home: &Home, input: &Path, arguments: &str, output: &str) -> PathBuf {
+    stdout(
+        home.command("ffmpeg")
+            .args(["-v", "error", "-y", "-i"])
+            .arg(input)
+            .args(arguments.split_whitespace())
+            .arg(output),
+    );
+    home.path(output)
+}
