@@ -7,11 +7,11 @@ use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 use cpal::{BufferSize, ErrorKind, FromSample, SampleFormat, SizedSample, StreamConfig};
 
 use super::convert::Converter;
+use super::pulse;
 
 /// Audio that the ring holds. When it is full, newer audio is dropped.
 const RING_SECONDS: usize = 4;
 
-/// PulseAudio's own choice is one buffer every two seconds.
 const BUFFERS_A_SECOND: u32 = 50;
 
 /// A device that delivers nothing for this long is gone. Bluetooth headsets need a while to wake.
@@ -19,7 +19,7 @@ const STALL: Duration = Duration::from_secs(3);
 
 pub struct Input {
     pub name: String,
-    _stream: cpal::Stream,
+    _stream: Box<dyn std::any::Any>,
     ring: rtrb::Consumer<f32>,
     errors: mpsc::Receiver<cpal::Error>,
     converter: Converter,
@@ -64,7 +64,7 @@ pub fn probe(wanted: &str) -> Result<(cpal::Device, cpal::SupportedStreamConfig)
     Ok((device, format))
 }
 
-fn cannot_open(device: &cpal::Device, error: &cpal::Error) -> String {
+fn cannot_open(device: &cpal::Device, error: &dyn std::fmt::Display) -> String {
     format!(
         "cannot open the microphone {}: {error}; check that the sound server runs, or set audio.device",
         id_of(device)
@@ -74,28 +74,24 @@ fn cannot_open(device: &cpal::Device, error: &cpal::Error) -> String {
 impl Input {
     pub fn open(wanted: &str) -> Result<Self, String> {
         let (device, format) = probe(wanted)?;
-        let small = BufferSize::Fixed(format.sample_rate() / BUFFERS_A_SECOND);
-        let open =
-            |buffer_size| Self::start(&device, StreamConfig { buffer_size, ..format.config() }, format.sample_format());
-        open(small).or_else(|_| open(BufferSize::Default))
-    }
-
-    fn start(device: &cpal::Device, config: StreamConfig, format: SampleFormat) -> Result<Self, String> {
-        let converter = Converter::new(config.sample_rate, config.channels.into())?;
-        let (mut producer, ring) =
-            rtrb::RingBuffer::new(config.sample_rate as usize * usize::from(config.channels) * RING_SECONDS);
-        let (report, errors) = mpsc::sync_channel(1);
-        let copy = copier(format).ok_or_else(|| format!("the microphone's sample format {format} is not supported"))?;
-        let on_error = move |error: cpal::Error| {
-            if !matches!(error.kind(), ErrorKind::Xrun | ErrorKind::DeviceChanged | ErrorKind::RealtimeDenied) {
-                let _ = report.try_send(error);
-            }
+        let (rate, channels) = (format.sample_rate(), usize::from(format.channels()));
+        let converter = Converter::new(rate, channels)?;
+        let new_ring = || rtrb::RingBuffer::new(rate as usize * channels * RING_SECONDS);
+        let ((report, errors), name, buffer_frames) = (mpsc::sync_channel(1), id_of(&device), rate / BUFFERS_A_SECOND);
+        let (stream, ring): (Box<dyn std::any::Any>, _) = if let Some(source) = name.strip_prefix("pulseaudio:") {
+            let (producer, ring) = new_ring();
+            let stream = pulse::record(source, rate, channels, buffer_frames, producer);
+            (Box::new(stream.map_err(|error| cannot_open(&device, &error))?), ring)
+        } else {
+            let start = |buffer_size| {
+                let (producer, ring) = new_ring();
+                let config = StreamConfig { buffer_size, ..format.config() };
+                start(&device, config, format.sample_format(), producer, report.clone()).map(|stream| (stream, ring))
+            };
+            let (stream, ring) = start(BufferSize::Fixed(buffer_frames)).or_else(|_| start(BufferSize::Default))?;
+            (Box::new(stream), ring)
         };
-        let stream = device
-            .build_input_stream_raw(config, format, move |data, _| copy(data, &mut producer), on_error, Some(STALL))
-            .and_then(|stream| stream.play().map(|()| stream))
-            .map_err(|error| cannot_open(device, &error))?;
-        Ok(Self { name: id_of(device), _stream: stream, ring, errors, converter, last_samples: Instant::now() })
+        Ok(Self { name, _stream: stream, ring, errors, converter, last_samples: Instant::now() })
     }
 
     /// The samples that have arrived since the last call.
@@ -106,6 +102,8 @@ impl Input {
             self.last_samples = Instant::now();
         } else if let Ok(error) = self.errors.try_recv() {
             return Err(format!("the microphone failed: {error}; check that it is plugged in"));
+        } else if self.ring.is_abandoned() {
+            return Err("the sound server ended the recording; check that it runs".into());
         } else if self.last_samples.elapsed() > STALL {
             return Err("the microphone delivers no sound; check that it is plugged in".into());
         }
@@ -115,6 +113,24 @@ impl Input {
     pub fn flush(&mut self) -> Vec<f32> {
         self.converter.finish()
     }
+}
+
+fn start(
+    device: &cpal::Device,
+    config: StreamConfig,
+    format: SampleFormat,
+    mut ring: rtrb::Producer<f32>,
+    report: mpsc::SyncSender<cpal::Error>,
+) -> Result<cpal::Stream, String> {
+    let copy = copier(format).ok_or_else(|| format!("the microphone's sample format {format} is not supported"))?;
+    let on_error = move |error: cpal::Error| {
+        if !matches!(error.kind(), ErrorKind::Xrun | ErrorKind::DeviceChanged | ErrorKind::RealtimeDenied) {
+            let _ = report.try_send(error);
+        }
+    };
+    let stream =
+        device.build_input_stream_raw(config, format, move |data, _| copy(data, &mut ring), on_error, Some(STALL));
+    stream.and_then(|stream| stream.play().map(|()| stream)).map_err(|error| cannot_open(device, &error))
 }
 
 type Copier = fn(&cpal::Data, &mut rtrb::Producer<f32>);

@@ -4,6 +4,7 @@ mod convert;
 mod device;
 pub mod file;
 pub mod microphone;
+mod pulse;
 pub mod voice;
 
 use std::time::Duration;

@@ -37,6 +37,18 @@ fn any_device_format_is_heard_and_the_microphone_closes_after() {
 }
 
 #[test]
+fn without_a_sound_server_in_reach_an_alsa_device_is_heard() {
+    let (_cores, home, elsewhere) = (heavy(), Home::with_whisper(), Home::new());
+    let room = Room::new(&elsewhere);
+    let server = elsewhere.path("run/pulse/native");
+    home.write("alsa.conf", format!("pcm.default {{ type pulse server 'unix:{}' }}", server.display()));
+    let mut daemon = home.start(NULL);
+    assert_eq!(daemon.wait_for_health("microphone", "ok"), "alsa:default");
+    room.say(&mut daemon, &ffmpeg(&home, &sample(), "-af apad=pad_dur=0.3", "clip.wav"));
+    assert_heard(&daemon.turn());
+}
+
+#[test]
 fn speech_is_kept_while_the_model_loads() {
     let (_cores, home) = (heavy(), Home::with_whisper());
     let room = Room::new(&home);
