@@ -6,6 +6,8 @@ import importlib
 BENCHMARKS = {
     "transcription": "speed and errors on a corpus of files, beside faster-whisper; memory; idle cost",
     "gate": "what the gate adds to a call, and how fast a cancel is",
+    "phrases": "how many of a table of commands the phrases take, how rightly and how fast",
+    "llm": "how often a model acts rightly, wrongly or not at all on a table of commands",
 }
 
 

@@ -57,10 +57,14 @@ class Daemon:
     environment: dict[str, str]
     client: Client
 
-    def wait_for(self, part: str) -> None:
+    def settle(self, part: str = "stt") -> Message:
+        """Waits until a part has loaded, or has failed to."""
         while (health := self.client.request("status")["health"].get(part)) is None or health["status"] == "loading":
             time.sleep(0.1)
-        if health["status"] != "ok":
+        return dict(health)
+
+    def wait_for(self, part: str) -> None:
+        if (health := self.settle(part))["status"] != "ok":
             raise SystemExit(f"{part}: {health['detail']}")
 
 

@@ -20,6 +20,7 @@ mod system;
 mod turn;
 
 mod audio;
+mod desktop;
 mod llm;
 mod models;
 mod stt;

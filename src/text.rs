@@ -27,6 +27,16 @@ pub fn printable(text: &str) -> String {
     shown
 }
 
+/// A lower-case Latin letter without its accent.
+pub fn without_accent(letter: char) -> char {
+    let families = ["aàáâãäå", "cç", "eèéêë", "iìíîï", "nñ", "oòóôõöø", "uùúûü", "yýÿ"];
+    families
+        .iter()
+        .find(|family| !letter.is_ascii() && family.contains(letter))
+        .and_then(|family| family.chars().next())
+        .unwrap_or(letter)
+}
+
 /// The candidate that `word` is most likely a misspelling of.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase();

@@ -77,6 +77,8 @@ pub enum Command {
     },
     /// List the tools, and why any is unavailable
     Tools,
+    /// List what can be said, or teach a phrase
+    Phrases(Phrases),
     /// List recent turns, show one, or erase them
     History(History),
     /// Read the config again
@@ -133,6 +135,29 @@ pub struct History {
     pub attempts: bool,
     #[command(subcommand)]
     pub action: Option<HistoryAction>,
+}
+
+#[derive(Args)]
+#[command(args_conflicts_with_subcommands = true)]
+pub struct Phrases {
+    /// This language's phrases [default: those of stt.language; with --json, all]
+    #[arg(long, value_name = "CODE")]
+    pub language: Option<String>,
+    /// Show the templates, not the examples
+    #[arg(long)]
+    pub templates: bool,
+    #[command(subcommand)]
+    pub action: Option<PhrasesAction>,
+}
+
+#[derive(Subcommand)]
+pub enum PhrasesAction {
+    /// Save the last turn's calls as an instant phrase
+    Teach {
+        /// What to say from now on
+        #[arg(required = true)]
+        name: Vec<String>,
+    },
 }
 
 #[derive(Subcommand)]

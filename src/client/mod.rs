@@ -6,6 +6,7 @@ mod console;
 mod history;
 mod model;
 mod output;
+mod phrases;
 mod report;
 mod subscribe;
 mod turn;
@@ -74,6 +75,7 @@ fn run(command: Command, socket: &Path, json: bool) -> Outcome {
         Command::Subscribe { events, reconnect } => subscribe::run(socket, events, reconnect),
         Command::Status => output::show(&ask(Request::Status)?, json, report::status),
         Command::Tools => output::show(&ask(Request::Tools)?["tools"], json, report::tools),
+        Command::Phrases(query) => phrases::run(socket, query, json),
         Command::History(query) => history::run(socket, &query, json),
         Command::Model(command) => model::run(command, json),
         Command::Completions { shell } => {

@@ -1,11 +1,13 @@
 //! Settings. `config/config.toml` documents every key at its default, and a test keeps it true.
 
 pub mod paths;
+mod phrases;
 pub mod toml_file;
 mod tools;
 
 use std::path::{Path, PathBuf};
 
+pub use phrases::*;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 use toml_file::{any_case, within};
@@ -19,6 +21,7 @@ pub struct Config {
     pub executor: Executor,
     pub llm: Llm,
     pub tools: Tools,
+    pub phrases: Phrases,
     pub history: History,
 }
 
@@ -76,11 +79,12 @@ impl Default for Stt {
 pub struct Executor {
     #[serde(deserialize_with = "any_case")]
     pub kind: ExecutorKind,
+    pub phrases: bool,
 }
 
 impl Default for Executor {
     fn default() -> Self {
-        Self { kind: ExecutorKind::Llm }
+        Self { kind: ExecutorKind::Llm, phrases: true }
     }
 }
 
@@ -114,6 +118,9 @@ pub struct Llm {
     pub timeout_secs: u64,
     #[serde(deserialize_with = "within::<256, 10_000_000, _, _>")]
     pub context_size: usize,
+    pub memory_secs: u32,
+    #[serde(deserialize_with = "within::<0, 20, _, _>")]
+    pub memory_turns: usize,
     pub server_program: PathBuf,
     pub server_args: Vec<String>,
 }
@@ -136,6 +143,8 @@ impl Default for Llm {
             stop: Vec::new(),
             timeout_secs: 120,
             context_size: 4096,
+            memory_secs: 120,
+            memory_turns: 4,
             server_program: "llama-server".into(),
             server_args: Vec::new(),
         }

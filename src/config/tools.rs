@@ -25,6 +25,8 @@ pub struct Tools {
     pub secret_env: Vec<String>,
     pub workspace: Option<PathBuf>,
     pub safe_mode: bool,
+    pub notes_file: PathBuf,
+    pub backlight: Option<PathBuf>,
     pub policy: BTreeMap<String, PolicyEntry>,
     pub command: Vec<CommandTool>,
 }
@@ -42,6 +44,8 @@ impl Default for Tools {
             secret_env: Vec::new(),
             workspace: None,
             safe_mode: true,
+            notes_file: "~/notes.md".into(),
+            backlight: None,
             policy: BTreeMap::new(),
             command: Vec::new(),
         }
@@ -76,6 +80,8 @@ pub struct CommandTool {
     /// Unset: it asks if it is mutating.
     pub requires_confirmation: Option<bool>,
     pub timeout_secs: Option<std::num::NonZeroU32>,
+    #[serde(default, deserialize_with = "super::one_or_many")]
+    pub phrases: Vec<String>,
 }
 
 fn mutating() -> SideEffect {

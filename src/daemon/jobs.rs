@@ -60,7 +60,7 @@ impl Jobs {
         });
     }
 
-    pub fn execute(&mut self, id: JobId, text: String, options: Options, services: Arc<Services>) {
+    pub fn execute(&mut self, id: JobId, text: String, language: String, options: Options, services: Arc<Services>) {
         let reports = self.reports.clone();
         self.spawn(id, |job| {
             let link = Link { job: id, reports, cancel: job.abort.clone() };
@@ -68,7 +68,7 @@ impl Jobs {
                 match services.executor(options.executor.as_deref()) {
                     Ok(executor) => {
                         link.report(Progress::Route(executor.name().to_owned())).await;
-                        Context::new(Passage::new(Arc::clone(&services.gate), link, options.dry_run))
+                        Context::new(Passage::new(Arc::clone(&services.gate), link, options.dry_run), language)
                             .drive(&*executor, &text)
                             .await;
                     }

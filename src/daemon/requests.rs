@@ -35,6 +35,13 @@ impl Router {
             }
             Request::Status => return responder.send(Ok(json!(self.snapshot()))),
             Request::Reload => return self.reload(Some(responder)),
+            Request::Phrases => return responder.send(Ok(json!({ "phrases": self.services.phrases.listing() }))),
+            Request::Teach { name } => {
+                let teacher = self.services.teacher.clone();
+                let teach =
+                    move || teacher.teach(&name).map(|said| json!({ "result": said })).map_err(Failure::bad_request);
+                return answer_later(responder, crate::system::blocking(teach));
+            }
             Request::Tools => {
                 let gate = Arc::clone(&self.services.gate);
                 return answer_later(responder, async move { Ok(json!({ "tools": gate.listing().await })) });
@@ -83,6 +90,7 @@ impl Router {
 
     fn clear_history(&self) -> impl Future<Output = Reply> + use<> {
         let (history, ledger) = (self.jobs.history.clone(), self.builder.memory.ledger.clone());
+        self.builder.recent.clear();
         async move {
             ledger.clear();
             let cleared = history.clear().await.and(ledger.flush().await);

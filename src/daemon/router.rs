@@ -70,7 +70,14 @@ impl Router {
         let history = History::open(&state_folder, storage.clone());
         let own_llm = llm::Server::new(&socket.with_added_extension("llm"), board.part("llm"));
         let memory = tools::Memory::open(&state_folder, timers, storage);
-        let builder = Builder { config_file, custom, memory, own_llm: own_llm.endpoint(), health: board.clone() };
+        let builder = Builder {
+            config_file,
+            custom,
+            memory,
+            recent: Default::default(),
+            own_llm: own_llm.endpoint(),
+            health: board.clone(),
+        };
         let services = builder.build()?;
 
         let signals = messages.clone();
@@ -100,7 +107,7 @@ impl Router {
             timer_events,
             reloading,
         };
-        router.connect_llm();
+        router.connect();
         Ok(router)
     }
 
@@ -181,8 +188,8 @@ impl Router {
                 Effect::Publish(turn, event) => self.publish(turn, event),
                 Effect::Listen { job, turn, file } => self.jobs.listen(job, turn, file, &self.services),
                 Effect::StopRecording(job) => self.jobs.stop_recording(job),
-                Effect::Execute { job, text, options, .. } => {
-                    self.jobs.execute(job, text, options, Arc::clone(&self.services))
+                Effect::Execute { job, text, language, options, .. } => {
+                    self.jobs.execute(job, text, language, options, Arc::clone(&self.services))
                 }
                 Effect::Decide { call, verdict } => drop(self.questions.remove(&call).map(|asker| asker.send(verdict))),
                 Effect::Abort(job) => self.jobs.abort(job),
@@ -194,6 +201,7 @@ impl Router {
                     record.outcome.result = redactor.text(&record.outcome.result);
                     let ending = record.outcome.error.as_ref().map_or("ok".into(), |failure| wire_name(&failure.code));
                     tracing::debug!("turn {} by {}: {ending}", record.turn, record.outcome.route);
+                    self.builder.recent.record(&record);
                     self.jobs.history.record(*record, &self.services.config.history);
                 }
             }
@@ -251,7 +259,7 @@ impl Router {
                 self.jobs.microphone.configure(services.config.audio.clone());
                 self.jobs.transcriber.configure(services.config.stt.clone());
                 self.services = services;
-                self.connect_llm();
+                self.connect();
                 tracing::info!("the config was reloaded");
                 Ok(Value::Null)
             }
@@ -266,8 +274,15 @@ impl Router {
         responder.into_iter().for_each(|responder| responder.send(reply.clone()));
     }
 
-    fn connect_llm(&self) {
-        let Services { config, uses_llm, llm, .. } = &*self.services;
+    /// Brings the parts that outlive a config in line with the current one.
+    fn connect(&self) {
+        let Services { config, uses_llm, llm, taught_fault, .. } = &*self.services;
+        let phrases = self.builder.health.part("phrases");
+        match taught_fault {
+            Some(cause) => phrases.degraded(format!("{cause}; correct it and run `sttctl reload`")),
+            None if config.executor.phrases => phrases.ok("see `sttctl phrases`"),
+            None => phrases.report(PartStatus::Off, "executor.phrases is off"),
+        }
         self.own_llm.configure(Some(&config.llm).filter(|settings| *uses_llm && settings.url.is_none()));
         if !uses_llm {
             self.builder.health.part("llm").report(PartStatus::Off, "the executor needs none");

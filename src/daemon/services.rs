@@ -4,11 +4,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::config::{Config, ExecutorKind};
+use crate::config::{Config, ExecutorKind, paths};
+use crate::executor::phrases::{Phrasebook, PhrasesFirst, Teacher};
+use crate::executor::recent::Recent;
 use crate::executor::{self, Executor};
 use crate::protocol::{Failure, wire_name};
 use crate::system::health::HealthBoard;
 use crate::tools::gate::Gate;
+use crate::tools::registry::Registry;
 use crate::turn::Limits;
 use crate::{llm, stt, tools};
 
@@ -18,6 +21,7 @@ pub struct Builder {
     pub config_file: Option<PathBuf>,
     pub custom: Option<Arc<dyn Executor>>,
     pub memory: tools::Memory,
+    pub recent: Recent,
     pub own_llm: llm::Endpoint,
     pub health: HealthBoard,
 }
@@ -26,6 +30,10 @@ pub struct Services {
     pub config: Config,
     pub gate: Arc<Gate>,
     pub llm: Arc<llm::Client>,
+    pub phrases: Arc<Phrasebook>,
+    pub teacher: Teacher,
+    /// Why the taught phrases are not in force, if they are not.
+    pub taught_fault: Option<String>,
     /// Whether commands go to the LLM unless a request says otherwise.
     pub uses_llm: bool,
     executors: Vec<Arc<dyn Executor>>,
@@ -37,17 +45,34 @@ impl Builder {
     pub fn build(&self) -> Result<Arc<Services>, String> {
         let config = Config::load(self.config_file.as_deref())?;
         stt::Transcriber::check(&config.stt)?;
-        let gate = Gate::new(&config, tools::registry(&config, &self.memory)?, &self.memory)?;
+        let teacher = Teacher::new(&paths::state_folder(), self.recent.clone());
+        let mut tools = tools::all(&config, &self.memory)?;
+        tools.push(teacher.tool());
+        let phrase_folder = self.config_file.clone().unwrap_or_else(paths::config_file).with_file_name("phrases");
+        let phrases = Arc::new(Phrasebook::new(&config, &phrase_folder, &tools, self.memory.apps.clone())?);
+        let gate = Gate::new(&config, Registry::new(tools)?, &self.memory)?;
         let llm = Arc::new(llm::Client::new(config.llm.clone(), &self.own_llm, self.health.part("llm"))?);
-        let built_in: [Arc<dyn Executor>; _] =
-            [Arc::new(executor::Null), Arc::new(executor::llm::Llm(Arc::clone(&llm)))];
+        let built_in: [Arc<dyn Executor>; _] = [
+            Arc::new(executor::Null),
+            Arc::new(executor::llm::Llm { client: Arc::clone(&llm), recent: self.recent.clone() }),
+        ];
+        let behind_phrases = |otherwise| -> Arc<dyn Executor> {
+            if config.executor.phrases {
+                Arc::new(PhrasesFirst { book: Arc::clone(&phrases), otherwise })
+            } else {
+                otherwise
+            }
+        };
         Ok(Arc::new(Services {
+            taught_fault: teacher.attach(&phrases).err(),
             uses_llm: self.custom.is_none() && config.executor.kind != ExecutorKind::Null,
             default_executor: self
                 .custom
                 .as_ref()
                 .map_or_else(|| wire_name(&config.executor.kind), |custom| custom.name().to_owned()),
-            executors: self.custom.iter().cloned().chain(built_in).collect(),
+            executors: self.custom.iter().cloned().chain(built_in).map(behind_phrases).collect(),
+            phrases,
+            teacher,
             config,
             gate,
             llm,

@@ -29,18 +29,19 @@ pub struct ToolSpec {
 /// An executor's access to one turn: its events, the gate, and its cancellation.
 pub struct Context {
     pub(super) passage: Passage,
+    language: String,
     /// Streamed text that may be the start of a secret.
     held: Mutex<String>,
 }
 
 impl Context {
-    pub(crate) fn new(passage: Passage) -> Self {
-        Self { passage, held: Mutex::default() }
+    pub(crate) fn new(passage: Passage, language: String) -> Self {
+        Self { passage, language, held: Mutex::default() }
     }
 
     /// The tools that are available and not blocked, always in the same order.
     pub async fn tools(&self) -> Vec<ToolSpec> {
-        let offered = self.passage.gate.offered().await;
+        let offered = self.passage.gate.offered(self.is_dry_run()).await;
         let tools = offered.iter().map(|entry| &entry.tool);
         tools
             .map(|tool| ToolSpec {
@@ -83,6 +84,11 @@ impl Context {
     /// Cancelled when the turn ends. Hand it to any thread or task that you start.
     pub fn cancellation(&self) -> CancellationToken {
         self.passage.link.cancel.child_token()
+    }
+
+    /// The code of the language that was heard. For typed text it is `stt.language`, which may be `auto`.
+    pub fn language(&self) -> &str {
+        &self.language
     }
 
     /// Whether calls are only announced.

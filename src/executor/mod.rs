@@ -2,6 +2,8 @@
 
 mod context;
 pub mod llm;
+pub mod phrases;
+pub mod recent;
 
 use async_trait::async_trait;
 pub use context::{Context, ToolSpec};

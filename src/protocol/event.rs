@@ -284,3 +284,12 @@ pub struct ToolListing {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
 }
+
+/// A row of the `phrases` reply.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PhraseListing {
+    pub language: String,
+    pub tools: Vec<String>,
+    pub templates: Vec<String>,
+    pub examples: Vec<String>,
+}

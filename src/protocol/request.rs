@@ -21,6 +21,8 @@ pub enum Request {
     Tools,
     History { turn: Option<TurnId>, limit: Option<usize>, clear: Option<bool> },
     Reload,
+    Phrases,
+    Teach { name: String },
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -1,26 +1,34 @@
 //! What the assistant can do, and the one gate through which it does it.
 //!
-//! To add a family of tools, write one file with a `tools` function and list it in [`registry`].
+//! To add a family of tools, write one file with a `tools` function and list it in [`all`].
 
-mod clock;
+mod clipboard;
+pub mod clock;
 mod command;
 pub mod gate;
 pub mod ledger;
+mod machine;
+mod media;
+mod notes;
+mod open;
 mod policy;
 pub mod redact;
 pub mod registry;
+mod status;
 pub mod timers;
 mod tool;
+mod undo;
+mod volume;
 mod workspace;
 
 use std::path::Path;
 
 use ledger::Ledger;
-use registry::Registry;
 use timers::Timers;
 pub use tool::Tool;
 
 use crate::config::Config;
+use crate::desktop::apps::Catalogue;
 use crate::system::health::Reporter;
 
 /// What tools and the gate remember. It outlives a reload.
@@ -28,23 +36,34 @@ use crate::system::health::Reporter;
 pub struct Memory {
     pub timers: Timers,
     pub ledger: Ledger,
+    pub apps: Catalogue,
     grants: policy::Grants,
+    trail: undo::Trail,
+    last_player: media::LastPlayer,
     files_read: workspace::FilesRead,
 }
 
 impl Memory {
     pub fn open(state_folder: &Path, timers: Timers, storage: Reporter) -> Self {
-        let (grants, files_read) = Default::default();
-        Self { timers, ledger: Ledger::open(state_folder, storage), grants, files_read }
+        let (apps, grants, trail, last_player, files_read) = Default::default();
+        Self { timers, ledger: Ledger::open(state_folder, storage), apps, grants, trail, last_player, files_read }
     }
 }
 
-pub fn registry(config: &Config, memory: &Memory) -> Result<Registry, String> {
+pub fn all(config: &Config, memory: &Memory) -> Result<Vec<Tool>, String> {
     let families = [
         clock::tools(),
         timers::tools(&memory.timers),
+        volume::tools(),
+        media::tools(&memory.last_player),
+        open::tools(&memory.apps),
+        machine::tools(config.tools.backlight.as_deref()),
+        status::tools(),
+        clipboard::tools(),
+        notes::tools(&config.tools.notes_file),
+        undo::tools(&memory.trail),
         workspace::tools(&config.tools, &memory.files_read),
         command::tools(&config.tools.command)?,
     ];
-    Registry::new(families.into_iter().flatten())
+    Ok(families.into_iter().flatten().collect())
 }

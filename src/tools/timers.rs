@@ -30,7 +30,8 @@ pub fn tools(timers: &Timers) -> Vec<Tool> {
             .mutating(),
         Tool::new("timer_list", "Tell which timers run and how long is left", timers, list),
         Tool::new("timer_cancel", "Cancel a timer", timers, cancel)
-            .optional("label", label("Its label or length, or \"all\"; omit for the newest"))
+            .optional("label", label("Its label, or \"all\"; omit for the newest"))
+            .optional("seconds", json!({ "type": "integer", "description": "Its full length" }))
             .mutating(),
     ]
 }
@@ -141,7 +142,11 @@ async fn set(timers: Timers, call: Approved) -> Done {
     let added = timers.change(TimerAction::Set, add).await;
     let caveat =
         if timers.flush().await.is_ok() { "" } else { ", but it could not be saved and will not survive a restart" };
-    Ok(Output::with_data(format!("Timer{about} set for {}{caveat}.", spoken_duration(seconds)), json!(added.first())))
+    let output =
+        Output::with_data(format!("Timer{about} set for {}{caveat}.", spoken_duration(seconds)), json!(added.first()));
+    Ok(output.undone_by(async move {
+        cancel_where(&timers, |timer| added.contains(timer)).await.ok_or("That timer has ended already.".into())
+    }))
 }
 
 async fn list(timers: Timers, _: Approved) -> Done {
@@ -162,19 +167,36 @@ async fn cancel(timers: Timers, call: Approved) -> Done {
     let wanted = call.optional_text("label").map(str::to_lowercase);
     let is_named = |timer: &&Timer| {
         let names = [timer.label.clone().unwrap_or_default(), name(timer), spoken_duration(timer.seconds)];
-        wanted.as_ref().is_none_or(|wanted| names.iter().any(|name| name.to_lowercase() == *wanted))
+        call.args().get("seconds").is_none_or(|length| *length == timer.seconds)
+            && wanted.as_ref().is_none_or(|wanted| names.iter().any(|name| name.to_lowercase() == *wanted))
     };
     let newest = running.iter().filter(is_named).map(|timer| timer.id).max();
     let all = newest.is_none() && wanted.as_deref() == Some("all");
-    let cancelled = timers.remove(TimerAction::Cancelled, |timer| all || Some(timer.id) == newest).await;
+    cancel_where(&timers, |timer| all || Some(timer.id) == newest).await.ok_or_else(|| match running.as_slice() {
+        [] => "No timer is running.".into(),
+        others => format!(
+            "There is no such timer, only the {}.",
+            others.iter().map(name).collect::<Vec<_>>().join(", and the ")
+        ),
+    })
+}
+
+/// `None` if no timer is chosen.
+async fn cancel_where(timers: &Timers, chosen: impl Fn(&Timer) -> bool) -> Option<Output> {
+    let cancelled = timers.remove(TimerAction::Cancelled, chosen).await;
     let _ = timers.flush().await;
-    match cancelled.as_slice() {
-        [] if running.is_empty() => Err("No timer is running.".into()),
-        [] => Err(format!(
-            "No timer has that name; there is the {}.",
-            running.iter().map(name).collect::<Vec<_>>().join(", and the ")
-        )),
-        [timer] => Ok(format!("Cancelled the {}.", name(timer)).into()),
-        several => Ok(format!("Cancelled {}.", counted(several.len() as u64, "timer")).into()),
-    }
+    let what = match cancelled.as_slice() {
+        [] => return None,
+        [timer] => format!("the {}", name(timer)),
+        several => counted(several.len() as u64, "timer"),
+    };
+    let (output, timers) = (Output::from(format!("Cancelled {what}.")), timers.clone());
+    let restore = |running: &mut Running| {
+        running.timers.extend(cancelled.clone());
+        cancelled
+    };
+    Some(output.undone_by(async move {
+        timers.change(TimerAction::Set, restore).await;
+        Ok(format!("Restored {what}.").into())
+    }))
 }

@@ -7,6 +7,7 @@ use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
 
 use super::gate::Approved;
+use super::undo::Reversal;
 use crate::protocol::{Cost, SideEffect};
 
 /// What a call did, or a sentence on why it failed.
@@ -21,9 +22,15 @@ pub struct Output {
     pub failed: bool,
     pub changed_files: bool,
     pub passed_check: bool,
+    pub reversal: Option<Reversal>,
 }
 
 impl Output {
+    /// `reversal` is awaited only if the user says "undo".
+    pub fn undone_by(self, reversal: impl Future<Output = Done> + Send + 'static) -> Self {
+        Self { reversal: Some(reversal.boxed()), ..self }
+    }
+
     pub fn with_data(text: impl Into<String>, structured: Value) -> Self {
         Self { text: text.into(), structured: Some(structured), ..Self::default() }
     }
@@ -75,6 +82,7 @@ pub struct Tool {
     pub asks: Asks,
     pub cost: Cost,
     pub timeout: Option<Duration>,
+    pub for_models: bool,
     inspect: Option<Inspect>,
     probe: Option<Probe>,
     run: Box<dyn Fn(Approved) -> BoxFuture<'static, Done> + Send + Sync>,
@@ -96,6 +104,7 @@ impl Tool {
             asks: Asks::Never,
             cost: Cost::Instant,
             timeout: None,
+            for_models: true,
             inspect: None,
             probe: None,
             run: Box::new(move |call| run(state.clone(), call).boxed()),
@@ -124,6 +133,11 @@ impl Tool {
 
     pub fn cost(self, cost: Cost) -> Self {
         Self { cost, ..self }
+    }
+
+    /// Models are not told of it, and must ask if they call it anyway.
+    pub fn only_for_phrases(self) -> Self {
+        Self { for_models: false, asks: Asks::ForModels, ..self }
     }
 
     pub fn inspects(self, inspect: impl Fn(&Value) -> Option<Concern> + Send + Sync + 'static) -> Self {

@@ -10,8 +10,7 @@ use crate::support::sound::Room;
 use crate::support::*;
 
 /// The test model is small and the server may lack vector instructions, so it gets one tool.
-const SETTINGS: &str =
-    "llm.max_tokens = 60\nllm.max_tool_iterations = 2\ntools.policy = { '*' = 'deny', timer_set = 'allow' }\n";
+const SETTINGS: &str = "executor.phrases = false\nllm.max_tokens = 60\nllm.max_tool_iterations = 2\ntools.policy = { '*' = 'deny', timer_set = 'allow' }\n";
 
 fn get(port: u16, path: &str) -> Option<Value> {
     let mut stream = std::net::TcpStream::connect(("127.0.0.1", port)).ok()?;

@@ -106,7 +106,10 @@ impl Valid {
             }
             entered.set(CallStatus::Failed, "stopped midway");
             let started = Instant::now();
-            let output = self.run(passage).await;
+            let mut output = self.run(passage).await;
+            if tool.side_effect == SideEffect::Mutating && !output.failed {
+                gate.memory.trail.record(&tool.name, output.reversal.take());
+            }
             duration = started.elapsed();
             (if output.failed { CallStatus::Failed } else { CallStatus::Worked }, output)
         };

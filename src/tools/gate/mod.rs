@@ -98,11 +98,12 @@ impl Gate {
     }
 
     /// Every tool, with why it cannot be used now, if it cannot.
-    async fn survey(&self) -> Vec<(Arc<Entry>, Option<String>)> {
+    async fn survey(&self, dry_run: bool) -> Vec<(Arc<Entry>, Option<String>)> {
         join_all(self.registry.entries().into_iter().map(|entry| async move {
             let decision = self.policy.decide(&entry.tool, None, Caller::Model);
             let reason = match decision.permission {
                 Permission::Deny => Some(format!("blocked by {}", decision.rule)),
+                _ if dry_run => None,
                 _ => entry.tool.unavailable().await,
             };
             (entry, reason)
@@ -110,9 +111,14 @@ impl Gate {
         .await
     }
 
-    /// The tools that a model is told about.
-    pub async fn offered(&self) -> Vec<Arc<Entry>> {
-        self.survey().await.into_iter().filter(|(_, reason)| reason.is_none()).map(|(entry, _)| entry).collect()
+    /// The tools that a model is told about. A dry run needs no back ends, so it gets them all.
+    pub async fn offered(&self, dry_run: bool) -> Vec<Arc<Entry>> {
+        self.survey(dry_run)
+            .await
+            .into_iter()
+            .filter(|(entry, reason)| entry.tool.for_models && reason.is_none())
+            .map(|(entry, _)| entry)
+            .collect()
     }
 
     pub async fn listing(&self) -> Vec<ToolListing> {
@@ -126,6 +132,6 @@ impl Gate {
             available: reason.is_none(),
             reason,
         };
-        self.survey().await.into_iter().map(row).collect()
+        self.survey(false).await.into_iter().map(row).collect()
     }
 }

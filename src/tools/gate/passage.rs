@@ -98,7 +98,7 @@ impl Passage {
 
     async fn validate(&self, call: &Call, caller: Caller, reply: usize, position: usize) -> Result<Valid, String> {
         let Some(entry) = self.gate.registry.get(&call.tool) else {
-            let offered = self.gate.offered().await;
+            let offered = self.gate.offered(self.dry_run).await;
             let names: Vec<_> = offered.iter().take(HINTED_NAMES).map(|entry| entry.tool.name.as_str()).collect();
             return Err(format!("there is no tool `{}`; the tools are: {}", clip(&call.tool, 64), names.join(", ")));
         };

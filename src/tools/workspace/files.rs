@@ -21,6 +21,8 @@ type Action = fn(&Workspace, &Value) -> Done;
 /// A change that has been worked out, and not yet made.
 struct Change {
     path: std::path::PathBuf,
+    /// `None` for a new file.
+    before: Option<String>,
     after: String,
 }
 
@@ -140,8 +142,8 @@ fn known_text(workspace: &Workspace, path: &Path) -> Result<String, String> {
 
 fn plan_write(workspace: &Workspace, args: &Value) -> Result<Change, String> {
     let path = workspace.resolve(field(args, "path"))?;
-    path.exists().then(|| known_text(workspace, &path)).transpose()?;
-    Ok(Change { path, after: field(args, "content").to_owned() })
+    let before = path.exists().then(|| known_text(workspace, &path)).transpose()?;
+    Ok(Change { path, before, after: field(args, "content").to_owned() })
 }
 
 fn plan_edit(workspace: &Workspace, args: &Value) -> Result<Change, String> {
@@ -149,12 +151,12 @@ fn plan_edit(workspace: &Workspace, args: &Value) -> Result<Change, String> {
     let (before, old) = (known_text(workspace, &path)?, field(args, "old"));
     match before.matches(old).count() {
         0 => Err("the old text is not in the file; copy it exactly".into()),
-        1 => Ok(Change { path, after: before.replacen(old, field(args, "new"), 1) }),
+        1 => Ok(Change { path, after: before.replacen(old, field(args, "new"), 1), before: Some(before) }),
         count => Err(format!("the old text is in the file {count} times; include more of what surrounds it")),
     }
 }
 
-fn apply(workspace: &Workspace, Change { path, after }: Change) -> Done {
+fn apply(workspace: &Workspace, Change { path, before, after }: Change) -> Done {
     let name = shown(workspace, &path);
     let written = path
         .parent()
@@ -162,8 +164,21 @@ fn apply(workspace: &Workspace, Change { path, after }: Change) -> Done {
         .and_then(|()| files::write_atomic(&path, after.as_bytes(), 0o666));
     written.map_err(|error| format!("cannot write {name}: {error}"))?;
     remember(workspace, &path, &after);
-    Ok(Output {
+    let output = Output {
         changed_files: true,
         ..format!("Wrote {name}, now {}.", counted(after.lines().count() as u64, "line")).into()
-    })
+    };
+    Ok(output.undone_by(blocking(move || revert(&name, &Change { path, before, after }))))
+}
+
+fn revert(name: &str, Change { path, before, after }: &Change) -> Done {
+    if text_of(path).as_ref() != Ok(after) {
+        return Err(format!("{name} has changed since, so I left it."));
+    }
+    let (reverted, done) = match before {
+        Some(text) => (files::write_atomic(path, text.as_bytes(), 0o666), "Restored"),
+        None => (fs::remove_file(path), "Removed"),
+    };
+    reverted.map_err(|error| format!("cannot change {name}: {error}"))?;
+    Ok(Output { changed_files: true, ..format!("{done} {name}.").into() })
 }

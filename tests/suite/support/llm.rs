@@ -90,10 +90,11 @@ impl Llm {
         self.script().requests.len()
     }
 
-    /// The `tool` messages of the last request.
+    /// The `tool` messages of the last request, without those of earlier turns.
     pub fn answers(&self) -> Vec<Value> {
         let last = self.request(self.requests() - 1);
-        last["messages"].as_array().unwrap().iter().filter(|message| message["role"] == "tool").cloned().collect()
+        let this_turn = last["messages"].as_array().unwrap().rsplit(|message| message["role"] == "user").next().unwrap();
+        this_turn.iter().filter(|message| message["role"] == "tool").cloned().collect()
     }
 }
 

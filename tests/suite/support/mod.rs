@@ -1,4 +1,5 @@
 pub mod client;
+pub mod desktop;
 pub mod home;
 pub mod http;
 pub mod llm;

@@ -70,3 +70,19 @@ pub fn ffmpeg(home: &Home, input: &Path, arguments: &str, output: &str) -> PathB
     );
     home.path(output)
 }
+
+/// PipeWire and its session manager, with a sink `room`.
+pub fn pipewire(home: &Home) -> Vec<Process> {
+    let sink = "factory.name = support.null-audio-sink, node.name = room, media.class = Audio/Sink, audio.position = [ FL FR ]";
+    home.write(
+        ".config/pipewire/pipewire.conf.d/room.conf",
+        format!("context.objects = [ {{ factory = adapter, args = {{ {sink} }} }} ]"),
+    );
+    let spawn = |program| Process::spawn(home.command(program).env_remove("XDG_DATA_DIRS").stderr(Stdio::null()));
+    let mut servers = vec![desktop::bus(home, "bus"), spawn("pipewire")];
+    wait_until("PipeWire listens", || home.path("run/pipewire-0").exists());
+    servers.push(spawn("wireplumber"));
+    let volume = || home.command("wpctl").args(["get-volume", "@DEFAULT_AUDIO_SINK@"]).output().unwrap().stdout;
+    wait_until("the sink is the default", || volume().starts_with(b"Volume"));
+    servers
+}

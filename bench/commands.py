@@ -1,0 +1,61 @@
+"""A table of commands with what each should do, and how a dry run measures up to its row.
+
+The table has the columns `text` and `expect`. `expect` is a key of EXPECTED, a tool's name, or `none`.
+"""
+
+import csv
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from bench.daemon import Daemon, Message
+
+Check = Callable[[str, dict[str, Any]], bool]
+
+EXPECTED: dict[str, Check] = {
+    "clock": lambda tool, _: tool == "clock_now",
+    "media_next": lambda tool, args: tool == "media_control" and args["action"] == "next",
+    "volume": lambda tool, _: tool in ("volume_set", "volume_change"),
+    "volume_up": lambda tool, args: tool == "volume_set" or args.get("delta", 0) > 0 or args.get("muted") is False,
+    "volume_down": lambda tool, args: tool == "volume_set" or args.get("delta", 0) < 0,
+    "volume_mute": lambda tool, _: tool == "volume_mute",
+}
+
+
+@dataclass
+class Row:
+    text: str
+    expect: str
+
+
+@dataclass
+class Trial:
+    row: Row
+    calls: list[Message]
+    result: Message
+
+    def is_right(self) -> bool:
+        check: Check = EXPECTED.get(self.row.expect, lambda tool, _: tool == self.row.expect)
+        return bool(self.calls) and all(check(call["tool"], call["args"]) for call in self.calls)
+
+    def mutates(self) -> bool:
+        return any(call["side_effect"] == "mutating" for call in self.calls)
+
+    def __str__(self) -> str:
+        outcome = "; ".join(f"{call['tool']} {call['args']}" for call in self.calls) or self.result["result"]
+        return f"{self.row.expect}\t{self.row.text}\t{outcome}"
+
+
+def load(table: Path) -> list[Row]:
+    with table.open(encoding="utf-8-sig", newline="") as file:
+        return [Row(row["text"], row["expect"]) for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)]
+
+
+def attempt(daemon: Daemon, row: Row) -> Trial:
+    events = daemon.client.run(text=row.text, dry_run=True)
+    return Trial(row, [event for event in events if event["event"] == "tool_call"], events[-1])
+
+
+def share(part: int, whole: int) -> str:
+    return f"{part} of {whole} ({part / max(whole, 1):.1%})"

@@ -1,0 +1,17 @@
+//! The desktop's services, one adapter each. Each looks for its back end when it is used, so the
+//! daemon may start before the desktop does.
+
+pub mod apps;
+pub mod clipboard;
+pub mod launch;
+pub mod logind;
+pub mod media;
+pub mod session;
+pub mod volume;
+
+use crate::system::process;
+
+/// The first of these programs that is installed.
+pub fn first_installed<'a>(programs: &[&'a str]) -> Option<&'a str> {
+    programs.iter().copied().find(|program| process::find_program(program).is_some())
+}

@@ -1,0 +1,43 @@
+//! Earlier turns, told to the model as if it had handled them all, the phrases' too.
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::dialect::{Dialect, Step};
+use super::tool_output;
+use crate::protocol::TurnRecord;
+use crate::text::clip;
+use crate::tools::gate::Call;
+
+const OUTPUT_CHARS: usize = 400;
+
+/// Takes turns newest first, and returns their messages oldest first. A turn that does not fit
+/// is dropped whole, with all before it. They get about a quarter of the `context` tokens.
+pub fn messages(dialect: &dyn Dialect, turns: &[Arc<TurnRecord>], context: usize) -> Vec<Value> {
+    let mut bytes_left = context;
+    let fitting = turns.iter().map(|turn| retell(dialect, turn)).map_while(|messages| {
+        bytes_left = bytes_left.checked_sub(json!(messages).to_string().len())?;
+        Some(messages)
+    });
+    fitting.collect::<Vec<_>>().into_iter().rev().flatten().collect()
+}
+
+fn retell(dialect: &dyn Dialect, turn: &TurnRecord) -> Vec<Value> {
+    let mut messages = vec![json!({ "role": "user", "content": turn.heard })];
+    if !turn.calls.is_empty() {
+        let calls = turn.calls.iter().enumerate().map(|(place, call)| {
+            (format!("turn_{}_{place}", turn.turn), Call::new(&call.announced.tool, call.announced.args.clone()))
+        });
+        let outputs: Vec<_> =
+            turn.calls.iter().map(|call| tool_output::for_model(&call.output, OUTPUT_CHARS)).collect();
+        messages.extend(dialect.exchange(&Step { text: String::new(), calls: calls.collect() }, &outputs));
+    }
+    // After a failure the model's own words may have claimed success.
+    let reply = turn.outcome.error.as_ref().map_or(&turn.outcome.result, |failure| &failure.message);
+    messages.extend(dialect.exchange(
+        &Step { text: tool_output::for_model(&clip(reply, OUTPUT_CHARS), OUTPUT_CHARS), calls: Vec::new() },
+        &[],
+    ));
+    messages
+}

@@ -1,0 +1,139 @@
+//! All phrases in force: taught, configured, from the user's files, and shipped, in that order.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use super::grammar::{Grammar, Schemas, check_tools};
+use super::language::{FORMAT, PhraseFile};
+use super::matcher::{Matcher, World};
+use crate::config::{Config, Phrase, toml_file};
+use crate::desktop::apps::Catalogue;
+use crate::protocol::{PhraseListing, SideEffect};
+use crate::system::lock;
+use crate::tools::Tool;
+use crate::tools::gate::Call;
+use crate::tools::registry::Registry;
+
+const SHIPPED: [(&str, &str); 3] = [
+    ("en", include_str!("../../../phrases/en.toml")),
+    ("de", include_str!("../../../phrases/de.toml")),
+    ("fr", include_str!("../../../phrases/fr.toml")),
+];
+
+pub struct Phrasebook {
+    /// The language of the phrases that are configured or taught, and all of it but the taught ones.
+    own: (String, PhraseFile),
+    others: Vec<Grammar>,
+    current: Mutex<Arc<Grammar>>,
+    schemas: Schemas,
+    apps: Catalogue,
+}
+
+pub fn parse_file(source: &str, origin: &Path) -> Result<PhraseFile, String> {
+    // The version is read alone first, since a later format may have keys that this one lacks.
+    let version = toml_file::parse::<toml::Table>(source, origin)?.get("version").and_then(toml::Value::as_integer);
+    match version {
+        Some(later) if later > FORMAT.into() => {
+            Err(format!("{} is from a later release (format {later})", origin.display()))
+        }
+        _ => toml_file::parse(source, origin),
+    }
+}
+
+fn user_files(folder: &Path) -> Result<Vec<(String, PhraseFile)>, String> {
+    let mut paths: Vec<PathBuf> =
+        std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    paths.retain(|path| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml")));
+    paths.sort();
+    let read = |path: PathBuf| {
+        let language = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+        Ok((language, parse_file(&toml_file::read(&path)?.unwrap_or_default(), &path)?))
+    };
+    paths.into_iter().map(read).collect()
+}
+
+impl Phrasebook {
+    /// `folder` holds the user's files, each named after its language.
+    pub fn new(config: &Config, folder: &Path, tools: &[Tool], apps: Catalogue) -> Result<Self, String> {
+        let schemas: Schemas = tools.iter().map(|tool| (tool.name.clone(), tool.parameters.clone())).collect();
+        let mut files = BTreeMap::new();
+        for (language, source) in SHIPPED {
+            files.insert(language.to_owned(), parse_file(source, Path::new(language))?);
+        }
+        let mut additions = user_files(folder)?;
+        let spoken = config.stt.language.split(['-', '_']).next().unwrap_or_default();
+        let is_known = files.contains_key(spoken) || additions.iter().any(|(language, _)| language == spoken);
+        let language = if is_known { spoken } else { "en" }.to_owned();
+
+        let of_tools = config.tools.command.iter().filter(|tool| !tool.phrases.is_empty());
+        let of_tools = of_tools.map(|tool| Phrase {
+            say: tool.phrases.clone(),
+            tool: Some(tool.name.clone()),
+            ..Phrase::default()
+        });
+        let phrase = config.phrases.custom.iter().cloned().chain(of_tools).collect();
+        additions.push((
+            language.clone(),
+            PhraseFile { rules: config.phrases.rules.clone(), phrase, ..PhraseFile::default() },
+        ));
+        for (language, file) in additions {
+            file.phrase.iter().try_for_each(|phrase| check_tools(phrase, &schemas))?;
+            files.entry(language).or_default().extend(file);
+        }
+
+        let own = files.remove(&language).unwrap_or_default();
+        let others = files
+            .iter()
+            .map(|(language, file)| Grammar::compile(language, file, &schemas))
+            .collect::<Result<_, _>>()?;
+        let current = Mutex::new(Arc::new(Grammar::compile(&language, &own, &schemas)?));
+        // Both are read on first use, which should not be the first command.
+        let _ = (apps.apps(), crate::tools::clock::find_zone(""));
+        Ok(Self { own: (language, own), others, current, schemas, apps })
+    }
+
+    pub(super) fn with_taught(&self, taught: PhraseFile) -> Result<Grammar, String> {
+        let (language, mut file) = self.own.clone();
+        file.extend(taught);
+        Grammar::compile(&language, &file, &self.schemas)
+    }
+
+    pub(super) fn adopt(&self, grammar: Grammar) {
+        *lock(&self.current) = Arc::new(grammar);
+    }
+
+    /// The calls that `text` asks for. The phrases of `language` are tried before the others.
+    pub fn find(&self, text: &str, language: &str, registry: &Registry) -> Option<Vec<Call>> {
+        let own = Arc::clone(&lock(&self.current));
+        let mut grammars: Vec<_> = [&*own].into_iter().chain(&self.others).collect();
+        grammars.sort_by_key(|grammar| grammar.language != language);
+        let world = Surroundings { registry, apps: &self.apps };
+        grammars.into_iter().find_map(|grammar| Matcher::find(grammar, text, &world))
+    }
+
+    pub fn listing(&self) -> Vec<PhraseListing> {
+        let own = Arc::clone(&lock(&self.current));
+        [&*own].into_iter().chain(&self.others).flat_map(|grammar| grammar.listing.clone()).collect()
+    }
+}
+
+struct Surroundings<'a> {
+    registry: &'a Registry,
+    apps: &'a Catalogue,
+}
+
+impl World for Surroundings<'_> {
+    fn is_app(&self, name: &str) -> bool {
+        self.apps.find(name).is_some()
+    }
+
+    /// A tool that has gone since its phrase was taught is left for the gate to report.
+    fn accepts(&self, call: &Call) -> bool {
+        self.registry.get(&call.tool).is_none_or(|entry| entry.validate(&call.args).is_ok())
+    }
+
+    fn mutates(&self, tool: &str) -> bool {
+        self.registry.get(tool).is_none_or(|entry| entry.tool.side_effect == SideEffect::Mutating)
+    }
+}

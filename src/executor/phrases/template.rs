@@ -1,0 +1,148 @@
+//! The template language: `words`, `[optional]`, `(this | that)`, `<rule>` and `{slot}`.
+
+use std::collections::{BTreeMap, HashMap};
+use std::iter::Peekable;
+use std::str::Chars;
+use std::sync::Arc;
+
+use super::language::Speller;
+
+/// Limits on a template with its rules written out. They bound the time that matching takes.
+const MAX_DEPTH: usize = 24;
+pub const MAX_SIZE: usize = 4000;
+
+#[derive(Debug)]
+pub enum Node {
+    /// An index into the vocabulary.
+    Word(usize),
+    Sequence(Vec<Node>),
+    Choice(Vec<Node>),
+    /// A rule, shared between the templates that use it.
+    Rule(Arc<Node>),
+    /// `{name}` or `{name:kind}`. What it takes is settled for each phrase, by its tool's schema.
+    Slot(SlotName),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SlotName {
+    pub parameter: String,
+    pub kind: Option<String>,
+}
+
+/// A parsed template, and what it comes to with its rules written out.
+#[derive(Clone)]
+pub struct Template {
+    pub root: Arc<Node>,
+    pub size: usize,
+    pub slots: Vec<SlotName>,
+    depth: usize,
+}
+
+pub struct Compiler<'a> {
+    speller: &'a Speller,
+    rules: &'a BTreeMap<String, String>,
+    compiled_rules: HashMap<String, Template>,
+    pub vocabulary: HashMap<String, usize>,
+}
+
+/// The state of parsing one template.
+struct Parse<'t> {
+    rest: Peekable<Chars<'t>>,
+    size: usize,
+    slots: Vec<SlotName>,
+    deepest: usize,
+}
+
+impl<'a> Compiler<'a> {
+    pub fn new(speller: &'a Speller, rules: &'a BTreeMap<String, String>) -> Self {
+        Self { speller, rules, compiled_rules: HashMap::new(), vocabulary: HashMap::new() }
+    }
+
+    pub fn compile(&mut self, source: &str) -> Result<Template, String> {
+        self.compile_at(source, 0)
+    }
+
+    fn compile_at(&mut self, source: &str, depth: usize) -> Result<Template, String> {
+        let mut parse = Parse { rest: source.chars().peekable(), size: 0, slots: Vec::new(), deepest: depth };
+        let root = Arc::new(self.choice(&mut parse, None, depth)?);
+        Ok(Template { root, size: parse.size, slots: parse.slots, depth: parse.deepest - depth })
+    }
+
+    fn choice(&mut self, parse: &mut Parse<'_>, closer: Option<char>, depth: usize) -> Result<Node, String> {
+        parse.reach(depth)?;
+        let (mut options, mut sequence) = (Vec::new(), Vec::new());
+        loop {
+            parse.size += 1;
+            if parse.size > MAX_SIZE {
+                return Err(format!("with its rules written out it has more than {MAX_SIZE} parts; split it up"));
+            }
+            let literal: String = std::iter::from_fn(|| parse.rest.next_if(|c| !"()[]<>{}|".contains(*c))).collect();
+            for word in self.speller.spell(&literal) {
+                let next = self.vocabulary.len();
+                sequence.push(Node::Word(*self.vocabulary.entry(word).or_insert(next)));
+                parse.size += 1;
+            }
+            match parse.rest.next() {
+                Some('(') => sequence.push(self.choice(parse, Some(')'), depth + 1)?),
+                Some('[') => sequence
+                    .push(Node::Choice(vec![self.choice(parse, Some(']'), depth + 1)?, Node::Sequence(Vec::new())])),
+                Some('<') => sequence.push(self.rule(parse, depth + 1)?),
+                Some('{') => sequence.push(parse.slot()?),
+                end if end == Some('|') || end == closer => {
+                    options.push(only(std::mem::take(&mut sequence), Node::Sequence));
+                    if end == closer {
+                        return Ok(only(options, Node::Choice));
+                    }
+                }
+                Some(stray) => return Err(format!("`{stray}` closes nothing")),
+                None => return Err(format!("a `{}` is missing", closer.unwrap_or_default())),
+            }
+        }
+    }
+
+    fn rule(&mut self, parse: &mut Parse<'_>, depth: usize) -> Result<Node, String> {
+        let name = parse.name_until('>')?;
+        let rule = match self.compiled_rules.get(&name) {
+            Some(known) => known.clone(),
+            None => {
+                let rule =
+                    self.compile_at(self.rules.get(&name).ok_or(format!("there is no rule <{name}>"))?, depth)?;
+                self.compiled_rules.entry(name).or_insert(rule).clone()
+            }
+        };
+        parse.reach(depth + rule.depth)?;
+        parse.size += rule.size;
+        parse.slots.extend(rule.slots);
+        Ok(Node::Rule(rule.root))
+    }
+}
+
+impl Parse<'_> {
+    fn reach(&mut self, depth: usize) -> Result<(), String> {
+        self.deepest = self.deepest.max(depth);
+        if depth > MAX_DEPTH {
+            Err(format!("it nests more than {MAX_DEPTH} deep, or a rule uses itself"))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn name_until(&mut self, closer: char) -> Result<String, String> {
+        let name: String = std::iter::from_fn(|| self.rest.next_if(|&c| c != closer)).collect();
+        self.rest.next().map(|_| name.trim().to_owned()).ok_or(format!("a `{closer}` is missing"))
+    }
+
+    fn slot(&mut self) -> Result<Node, String> {
+        let written = self.name_until('}')?;
+        let (parameter, kind) = written
+            .split_once(':')
+            .map_or((written.as_str(), None), |(name, kind)| (name, Some(kind.trim().to_lowercase())));
+        let slot = SlotName { parameter: parameter.trim().to_owned(), kind };
+        self.slots.push(slot.clone());
+        Ok(Node::Slot(slot))
+    }
+}
+
+fn only(mut nodes: Vec<Node>, several: fn(Vec<Node>) -> Node) -> Node {
+    if nodes.len() == 1 { nodes.remove(0) } else { several(nodes) }
+}

@@ -1,0 +1,291 @@
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::Phrasebook;
+use crate::config::{Config, toml_file};
+use crate::executor::recent::Recent;
+use crate::system::health::HealthBoard;
+use crate::tools::registry::Registry;
+use crate::tools::timers::Timers;
+use crate::tools::{self, Memory};
+
+struct Bench {
+    book: Phrasebook,
+    registry: Registry,
+}
+
+impl Bench {
+    fn new(config: &str) -> Result<Self, String> {
+        let (folder, storage) = (tempfile::tempdir().unwrap(), HealthBoard::default().part("storage"));
+        let config: Config = toml_file::parse(config, Path::new("config"))?;
+        let timers = Timers::open(folder.path(), storage.clone(), tokio::sync::mpsc::channel(1).0).unwrap();
+        let memory = Memory::open(folder.path(), timers, storage);
+        let mut tools = tools::all(&config, &memory)?;
+        tools.push(super::Teacher::new(folder.path(), Recent::default()).tool());
+        Ok(Self {
+            book: Phrasebook::new(&config, folder.path(), &tools, memory.apps)?,
+            registry: Registry::new(tools)?,
+        })
+    }
+
+    /// `[tool, args, tool, args, ...]`
+    fn calls(&self, text: &str) -> Value {
+        self.book
+            .find(text, "en", &self.registry)
+            .into_iter()
+            .flatten()
+            .flat_map(|call| [call.tool.into(), call.args])
+            .collect()
+    }
+
+    #[track_caller]
+    fn check(&self, cases: &[(&str, Value)]) {
+        let wrong: Vec<_> = cases
+            .iter()
+            .filter(|(text, expected)| self.calls(text) != *expected)
+            .map(|(text, _)| format!("{text} -> {}", self.calls(text)))
+            .collect();
+        assert!(wrong.is_empty(), "{wrong:#?}");
+    }
+}
+
+fn shipped() -> Bench {
+    Bench::new("").unwrap()
+}
+
+#[test]
+fn every_example_leads_to_its_tool() {
+    let bench = shipped();
+    for listed in bench.book.listing() {
+        assert!(!listed.examples.is_empty());
+        for example in listed.examples {
+            let calls = bench.book.find(&example, &listed.language, &bench.registry).unwrap_or_default();
+            assert_eq!(calls.into_iter().map(|call| call.tool).collect::<Vec<_>>(), listed.tools, "{example}");
+        }
+    }
+}
+
+#[test]
+fn durations_are_read_as_people_say_them() {
+    let cases = [
+        ("Set a 5-minute timer.", 300),
+        ("timer for half an hour", 1800),
+        ("set a half hour timer", 1800),
+        ("timer for an hour and ten", 4200),
+        ("timer for an hour and a half", 5400),
+        ("timer for two and a half minutes", 150),
+        ("timer 1.5 hours", 5400),
+        ("timer 1h30", 5400),
+        ("timer for twenty-five minutes", 1500),
+        ("timer for 2 hours, 5 minutes and 3 seconds", 7503),
+        ("timer for a hundred and ten seconds", 110),
+        ("Could you, um, set a timer for a quarter of an hour, please?", 900),
+        ("set a one minute timer", 60),
+        ("set a minute timer", 60),
+        ("Stell einen Timer auf fünfunddreißig Minuten", 2100),
+        ("Timer anderthalb Stunden", 5400),
+        ("Timer für eine Viertelstunde", 900),
+        ("minuteur d'une heure et demie", 5400),
+        ("mets un minuteur d'un quart d'heure", 900),
+        ("minuteur de soixante-dix-sept secondes", 77),
+    ];
+    shipped().check(&cases.map(|(text, seconds)| (text, json!(["timer_set", { "seconds": seconds }]))));
+}
+
+#[test]
+fn slots_keep_their_values() {
+    shipped().check(&[
+        ("VOLUME THIRTY", json!(["volume_set", { "percent": 30 }])),
+        ("Turn the volume down to 30%.", json!(["volume_set", { "percent": 30 }])),
+        ("turn the volume down by twenty five", json!(["volume_change", { "delta": -25 }])),
+        ("volume à quatre-vingt-douze", json!(["volume_set", { "percent": 92 }])),
+        ("What time is it in Tokyo?", json!(["clock_now", { "zone": "Tokyo" }])),
+        ("is it muted?", json!(["volume_get", {}])),
+        ("set a green tea timer for 2 minutes", json!(["timer_set", { "label": "green tea", "seconds": 120 }])),
+        ("Take a note: just don't pause, OK? For me.", json!(["note_add", { "text": "just don't pause, OK? For me" }])),
+        ("note that the Café is closed and mute", json!(["note_add", { "text": "the Café is closed and mute" }])),
+        ("Open github.com/a-b.", json!(["url_open", { "url": "https://github.com/a-b" }])),
+        ("go to example dot org", json!(["url_open", { "url": "https://example.org" }])),
+    ]);
+}
+
+#[test]
+fn commands_can_be_joined() {
+    let both = json!(["media_control", { "action": "pause" }, "volume_set", { "percent": 20 }]);
+    shipped().check(&[
+        ("Pause and set volume to twenty", both.clone()),
+        ("Pause. Volume 20.", both.clone()),
+        ("Could you pause the music, and then set the volume to 20?", both),
+        ("skip this song and play the next one", json!(["media_control", { "action": "next" }])),
+        (
+            "timer for an hour and ten and mute",
+            json!(["timer_set", { "seconds": 4200 }, "volume_mute", { "muted": true }]),
+        ),
+    ]);
+}
+
+#[test]
+fn questions_negations_and_leftovers_trigger_nothing() {
+    let passed_on = [
+        "",
+        "please",
+        "don't pause",
+        "do not mute",
+        "never skip this song",
+        "mute for five minutes",
+        "Mute?",
+        "Volume 30?",
+        "can I mute it",
+        "did you set a timer for 5 minutes",
+        "how do I set a timer",
+        "should I pause",
+        "set a timer",
+        "set a timer for 5",
+        "volume 150",
+        "volume -5",
+        "volume 30.5",
+        "set a timer for 5 minutes tomorrow",
+        "set a timer for 1,500 seconds",
+        "set a timer for 1:30",
+        "what time is it in Narnia",
+        "pause and order a pizza",
+        "pause and don't mute",
+        "Mute. No, wait.",
+        "mute the microphone",
+        "play some jazz",
+        "open the pod bay doors",
+        "open notes.txt",
+        "turn off the lights",
+        "why is it too loud",
+        "don't note that down",
+        "I don't want to skip this song",
+        "cancel the timer in five minutes",
+        "nicht lauter",
+        "ne coupe pas le son",
+        "mute and",
+    ];
+    shipped().check(&passed_on.map(|text| (text, json!([]))));
+}
+
+#[test]
+fn users_add_phrases_typed_by_their_tools() {
+    let bench = Bench::new(
+        r#"
+        phrases.rules = { song = "banger", room = "kitchen | hall" }
+        phrases.custom = [{ say = "mute", tool = "volume_set", args = { percent = 1 } }]
+        [[tools.command]]
+        name = "lamp"
+        argv = ["true"]
+        parameters = { on = { type = "boolean", default = true }, colour = { enum = ["red", "dark_blue"], optional = true }, who = { type = "string", optional = true } }
+        phrases = ["<room> lamp ({on} | {colour})", "{who} lamp"]
+        "#,
+    );
+    bench.unwrap().check(&[
+        ("skip this banger", json!(["media_control", { "action": "next" }])),
+        ("mute", json!(["volume_set", { "percent": 1 }])),
+        ("hall lamp off", json!(["lamp", { "on": false }])),
+        ("Kitchen lamp, dark blue.", json!(["lamp", { "colour": "dark_blue" }])),
+        ("hall lamp green", json!([])),
+        ("reading lamp", json!(["lamp", { "who": "reading" }])),
+        ("don't light lamp", json!([])),
+    ]);
+}
+
+#[test]
+fn a_bad_template_is_refused_with_its_cause() {
+    let doubling: String = (0..40).map(|n| format!("r{n} = '<r{0}> <r{0}>'\n", n + 1)).collect();
+    let cases = [
+        ("(a | b", "`)` is missing"),
+        ("a ]", "closes nothing"),
+        ("<nope>", "no rule <nope>"),
+        ("<loop>", "uses itself"),
+        ("[a]", "not optional"),
+        ("a {pct}", "no parameter `pct`"),
+        ("a {percent:colour}", "no kind of slot"),
+        (&"(".repeat(9999), "deep"),
+        ("<r22>", "parts"),
+    ];
+    for (template, cause) in cases {
+        let config = format!(
+            "[[phrases.custom]]\nsay = '{template}'\ntool = 'volume_set'\n[phrases.rules]\nloop = 'a <loop>'\nr40 = 'a'\n{doubling}"
+        );
+        let refusal = Bench::new(&config).err().unwrap();
+        assert!(refusal.contains(cause), "{refusal}");
+    }
+    assert!(
+        Bench::new("[[phrases.custom]]\nsay = 'x'\ntool = 'volum_set'")
+            .err()
+            .unwrap()
+            .contains("did you mean `volume_set`")
+    );
+}
+
+#[test]
+fn a_template_that_would_make_backtracking_explode_still_matches() {
+    let template = format!("go {} {} end", "[a] ".repeat(60), "[{text}] ".repeat(20));
+    let bench = Bench::new(&format!("[[phrases.custom]]\nsay = '{template}'\ntool = 'note_add'")).unwrap();
+    assert_eq!(bench.calls(&format!("go {}", "a ".repeat(120))), json!([]));
+    assert_eq!(bench.calls(&format!("go {} b end", "a ".repeat(60)))[0], "note_add");
+}
+
+#[test]
+fn any_text_and_any_template_are_taken_without_a_panic() {
+    let pieces = [
+        "set",
+        "a",
+        "timer",
+        "for",
+        "5",
+        "minutes",
+        "and",
+        "half",
+        "hour",
+        "note",
+        "open",
+        "in",
+        "volume",
+        "what time is it",
+        "don't",
+        "%",
+        "-",
+        ".",
+        "?",
+        "'",
+        "é",
+        "İ",
+        "🙂",
+        "9999999999999",
+        "1,5",
+        "dot",
+        "com",
+        "(",
+        ")",
+        "[",
+        "]",
+        "|",
+        "<the>",
+        "{text}",
+        "{",
+        "\u{301}",
+        " ",
+        " ",
+        " ",
+    ];
+    let (bench, mut random) = (shipped(), fastrand::Rng::with_seed(3));
+    let (speller, rules) =
+        (super::language::Speller::new(&Default::default()), [("the".to_owned(), "a | b".to_owned())].into());
+    let mut matched = 0;
+    for round in 0..4000 {
+        let tail: String = (0..random.usize(0..9)).map(|_| random.choice(pieces).unwrap()).collect();
+        let text = format!("{} {tail}", ["", "note", "set a timer for", "open"][round % 4]);
+        let calls = bench.book.find(&text, "en", &bench.registry).unwrap_or_default();
+        assert!(
+            calls.iter().all(|call| bench.registry.get(&call.tool).unwrap().validate(&call.args).is_ok()),
+            "{text}"
+        );
+        matched += calls.len();
+        let _ = super::template::Compiler::new(&speller, &rules).compile(&text);
+    }
+    assert!(matched > 100);
+}

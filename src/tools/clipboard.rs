@@ -1,0 +1,28 @@
+//! The clipboard's text.
+
+use serde_json::json;
+
+use super::gate::Approved;
+use super::tool::{Asks, Done, Tool};
+use crate::desktop::clipboard::Clipboard;
+use crate::protocol::Cost;
+
+pub fn tools() -> Vec<Tool> {
+    let tools = [
+        Tool::new("clipboard_read", "Read the clipboard", &(), read).asks(Asks::ForModels),
+        Tool::new("clipboard_write", "Put text on the clipboard", &(), write)
+            .required("text", json!({ "type": "string" }))
+            .mutating(),
+    ];
+    tools.map(|tool| tool.cost(Cost::Local).needs(|| async { Clipboard::find().await.map(drop) })).into()
+}
+
+async fn read((): (), _: Approved) -> Done {
+    let text = Clipboard::find().await?.read().await?;
+    Ok(text.map_or("The clipboard holds no text.".into(), |text| format!("The clipboard holds: {text}").into()))
+}
+
+async fn write((): (), call: Approved) -> Done {
+    Clipboard::find().await?.write(call.text("text")).await?;
+    Ok("Copied to the clipboard.".into())
+}

@@ -1,0 +1,120 @@
+//! Buses, displays and services of a test's own.
+
+use std::io::{BufRead, BufReader};
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::net::UnixStream;
+use std::path::PathBuf;
+use std::process::Stdio;
+use std::sync::{Arc, Mutex};
+
+use super::*;
+
+fn wait_for_socket(path: PathBuf) {
+    wait_until(&format!("{} listens", path.display()), || UnixStream::connect(&path).is_ok());
+}
+
+/// `name` is `bus` for the session's, or `system_bus`. It can start no service by itself.
+pub fn bus(home: &Home, name: &str) -> Process {
+    let socket = home.path(&format!("run/{name}"));
+    let policy = r#"<policy context="default"><allow send_destination="*" eavesdrop="true"/><allow eavesdrop="true"/><allow own="*"/></policy>"#;
+    let config = home.write(
+        &format!("{name}.conf"),
+        format!("<busconfig><listen>unix:path={}</listen>{policy}</busconfig>", socket.display()),
+    );
+    let bus = Process::spawn(
+        home.command("dbus-daemon").arg("--nofork").arg("--config-file").arg(config).stderr(Stdio::null()),
+    );
+    wait_for_socket(socket);
+    bus
+}
+
+/// An X server, which the home's programs use from now on.
+pub fn x11(home: &Home) -> Process {
+    let mut server = Process::spawn(
+        home.command("Xvfb")
+            .args(["-displayfd", "1", "-noreset", "-screen", "0", "900x500x24"])
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null()),
+    );
+    let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    home.set("DISPLAY", format!(":{number}"));
+    server
+}
+
+/// A compositor at `wayland-1`. Nobody is told about it.
+pub fn sway(home: &Home, config: &str) -> Process {
+    let mut command = home.command("env");
+    if rustix::process::geteuid().is_root() {
+        // sway refuses to run as root.
+        command.args(["unshare", "--map-user=1000", "--map-group=1000"]);
+    }
+    command.args(["sway", "--config"]).arg(home.write("sway.conf", format!("xwayland disable\n{config}")));
+    let sway = Process::spawn(
+        command
+            .envs([("WLR_BACKENDS", "headless"), ("WLR_RENDERER", "pixman"), ("WLR_LIBINPUT_NO_DEVICES", "1")])
+            .stderr(Stdio::null()),
+    );
+    wait_for_socket(home.path("run/wayland-1"));
+    sway
+}
+
+/// A shell script, first on the home's PATH.
+pub fn script(home: &Home, name: &str, body: &str) {
+    let path = home.write(&format!("bin/{name}"), format!("#!/bin/sh\n{body}\n"));
+    std::fs::set_permissions(path, std::fs::Permissions::from_mode(0o755)).unwrap();
+}
+
+/// A stand-in for logind on a private system bus: the real one would really suspend.
+pub struct Logind {
+    calls: Calls,
+    _service: (zbus::Connection, tokio::runtime::Runtime, Process),
+}
+
+type Calls = Arc<Mutex<Vec<String>>>;
+
+struct Manager(Calls);
+
+#[zbus::interface(name = "org.freedesktop.login1.Manager")]
+impl Manager {
+    fn suspend(&self, _interactive: bool) {
+        self.0.lock().unwrap().push("Suspend".into());
+    }
+
+    fn power_off(&self, _interactive: bool) -> zbus::fdo::Result<()> {
+        Err(zbus::fdo::Error::AccessDenied("an update is running".into()))
+    }
+}
+
+struct Session(Calls, Home);
+
+#[zbus::interface(name = "org.freedesktop.login1.Session")]
+impl Session {
+    fn lock(&self) {
+        self.0.lock().unwrap().push("Lock".into());
+    }
+
+    fn set_brightness(&self, subsystem: &str, device: &str, level: u32) {
+        self.1.write(&format!("{subsystem}/{device}/brightness"), level.to_string());
+    }
+}
+
+impl Logind {
+    pub fn new(home: &Home) -> Self {
+        let (bus, calls, runtime) =
+            (bus(home, "system_bus"), Calls::default(), tokio::runtime::Runtime::new().unwrap());
+        let serve = async {
+            zbus::connection::Builder::address(format!("unix:path={}", home.path("run/system_bus").display()).as_str())?
+                .serve_at("/org/freedesktop/login1", Manager(calls.clone()))?
+                .serve_at("/org/freedesktop/login1/session/auto", Session(calls.clone(), home.clone()))?
+                .name("org.freedesktop.login1")?
+                .build()
+                .await
+        };
+        let connection = runtime.block_on(serve).unwrap();
+        Self { calls, _service: (connection, runtime, bus) }
+    }
+
+    pub fn calls(&self) -> Vec<String> {
+        self.calls.lock().unwrap().clone()
+    }
+}
