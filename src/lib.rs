@@ -39,4 +39,6 @@ pub use client::main as sttctl_main;
 pub use daemon::{Daemon, StartError};
 pub use executor::{Context, Executor, ToolSpec};
 pub use protocol::{ErrorCode, Failure};
+#[doc(hidden)]
+pub use stt::cpu_features;
 pub use tools::gate::{Answer, Call};

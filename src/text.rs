@@ -27,6 +27,11 @@ pub fn printable(text: &str) -> String {
     shown
 }
 
+/// Text that stays text where Pango or notification markup is read.
+pub fn without_markup(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}
+
 /// A lower-case Latin letter without its accent.
 pub fn without_accent(letter: char) -> char {
     let families = ["aàáâãäå", "cç", "eèéêë", "iìíîï", "nñ", "oòóôõöø", "uùúûü", "yýÿ"];

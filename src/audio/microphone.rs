@@ -39,7 +39,6 @@ enum Command {
     Configure(config::Audio),
 }
 
-#[derive(Clone)]
 pub struct Microphone {
     /// Holds a command or two at most: the thread takes each at once, unless it is opening the device.
     commands: mpsc::Sender<Command>,

@@ -1,7 +1,7 @@
 //! Sound in: the microphone and audio files, both as a stream of 16 kHz mono samples.
 
 mod convert;
-mod device;
+pub mod device;
 pub mod file;
 pub mod microphone;
 mod pulse;

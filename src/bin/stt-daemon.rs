@@ -17,6 +17,9 @@ struct Arguments {
     /// The config file [default: $XDG_CONFIG_HOME/stt-assistant/config.toml]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
+    /// Print the CPU features that whisper was built to use, and exit
+    #[arg(long)]
+    cpu_features: bool,
     /// How much to log: error, warn, info or debug
     #[arg(long, env = "STT_LOG", default_value = "info", value_name = "LEVEL")]
     log: tracing::Level,
@@ -27,6 +30,10 @@ fn main() -> ExitCode {
     use tracing_subscriber::prelude::*;
 
     let arguments = Arguments::parse();
+    if arguments.cpu_features {
+        return writeln!(std::io::stdout(), "{}", stt_assistant::cpu_features())
+            .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
+    }
     let filter =
         Targets::new().with_target("stt_assistant", arguments.log).with_target("whisper_rs", tracing::Level::ERROR);
     let output =

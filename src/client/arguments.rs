@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
+use crate::config::KeyBackend;
 use crate::protocol::{Mode, TurnId, Until};
 
 /// Controls the voice assistant's daemon
@@ -83,6 +84,27 @@ pub enum Command {
     History(History),
     /// Read the config again
     Reload,
+    /// Print the last text that was heard or dictated
+    Last,
+    /// Feed a status bar
+    Bar { format: super::bar::Format },
+    /// Show turns, questions and timers as desktop notifications
+    Notify,
+    /// Listen for the talk, dictation and cancel keys
+    Hotkey {
+        /// [default: hotkey.backend]
+        #[arg(long, value_enum)]
+        backend: Option<KeyBackend>,
+        #[arg(long, value_name = "FILE")]
+        config: Option<PathBuf>,
+    },
+    /// Get the models, and install the config and the user services
+    Setup(Setup),
+    /// Check each part, and say how to fix what fails
+    Doctor {
+        #[arg(long, value_name = "FILE")]
+        config: Option<PathBuf>,
+    },
     /// Get, list and remove models
     #[command(subcommand)]
     Model(Model),
@@ -99,6 +121,19 @@ pub struct Start {
     /// Wait for the result, and print it
     #[arg(long)]
     pub wait: bool,
+}
+
+#[derive(Args)]
+pub struct Setup {
+    /// Only say what would be done
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Stop and remove the services; the config, models and state stay
+    #[arg(long)]
+    pub uninstall: bool,
+    /// Get no language model
+    #[arg(long)]
+    pub no_llm: bool,
 }
 
 #[derive(Args)]

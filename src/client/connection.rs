@@ -15,6 +15,8 @@ use crate::protocol::Request;
 /// Every reply is quick. Slow work is reported by events.
 const REPLY_TIMEOUT: Duration = Duration::from_secs(30);
 
+const RETRY: Duration = Duration::from_millis(500);
+
 pub struct Connection {
     stream: BufReader<UnixStream>,
     /// Events that arrived while a reply was awaited.
@@ -72,25 +74,12 @@ impl Connection {
         self.early.pop_front().map_or_else(|| self.read(None), Ok)
     }
 
-    /// Waits for an event, or for a line on standard input if `or_input`. True for an event.
-    /// It also notices at once when the reader of standard output has left.
-    pub fn wait(&self, or_input: bool) -> Outcome<bool> {
-        let (stdin, stdout) = (std::io::stdin(), std::io::stdout());
-        while self.early.is_empty() && self.stream.buffer().is_empty() {
-            let mut watched = [
-                PollFd::new(self.stream.get_ref(), PollFlags::IN),
-                PollFd::new(&stdout, PollFlags::empty()),
-                PollFd::new(&stdin, PollFlags::IN),
-            ];
-            let _ = poll(&mut watched[..if or_input { 3 } else { 2 }], None);
-            match watched.map(|descriptor| !descriptor.revents().is_empty()) {
-                [true, _, _] => break,
-                [_, true, _] => return Err(Exit::PipeClosed),
-                [_, _, true] => return Ok(false),
-                _ => {}
-            }
-        }
-        Ok(true)
+    /// Waits for an event, for a line on standard input if `or_input`, or for `timeout`.
+    /// True for an event. It also notices at once when the reader of standard output has left.
+    pub fn wait(&self, or_input: bool, timeout: Option<Duration>) -> Outcome<bool> {
+        Ok(!self.early.is_empty()
+            || !self.stream.buffer().is_empty()
+            || watch(Some(self.stream.get_ref()), or_input, timeout)?)
     }
 
     fn read(&mut self, timeout: Option<Duration>) -> Outcome<Value> {
@@ -101,5 +90,56 @@ impl Connection {
             .and_then(|()| self.stream.read_line(&mut line))
             .map_err(|_| gone())?;
         serde_json::from_str(&line).map_err(|_| gone())
+    }
+}
+
+/// True if `stream` can be read.
+fn watch(stream: Option<&UnixStream>, or_input: bool, timeout: Option<Duration>) -> Outcome<bool> {
+    let (stdin, stdout) = (std::io::stdin(), std::io::stdout());
+    let mut watched = vec![PollFd::new(&stdout, PollFlags::empty())];
+    watched.extend(stream.map(|stream| PollFd::new(stream, PollFlags::IN)));
+    watched.extend(or_input.then(|| PollFd::new(&stdin, PollFlags::IN)));
+    let timeout = timeout.and_then(|timeout| timeout.try_into().ok());
+    let _ = rustix::io::retry_on_intr(|| poll(&mut watched, timeout.as_ref()));
+    match (stream.is_some() && !watched[1].revents().is_empty(), watched[0].revents().is_empty()) {
+        (false, false) => Err(Exit::PipeClosed),
+        (readable, _) => Ok(readable),
+    }
+}
+
+pub enum Update {
+    Event(Value),
+    /// The daemon is away. It is given once for each absence, and a `hello` ends that.
+    Offline,
+    /// The time that the handler asked for has passed.
+    Tick,
+}
+
+/// Follows the daemon for ever, through its restarts. `handle` returns when it wants a `Tick`, if at all.
+pub fn follow(
+    socket: &Path,
+    events: Option<&[String]>,
+    mut handle: impl FnMut(Update) -> Outcome<Option<Duration>>,
+) -> Outcome {
+    let mut away = false;
+    loop {
+        let ended: Outcome = Connection::subscribed(socket, events.map(<[_]>::to_vec)).and_then(|mut connection| {
+            let mut timeout = None;
+            loop {
+                away = false;
+                timeout = handle(if connection.wait(false, timeout)? {
+                    Update::Event(connection.event()?)
+                } else {
+                    Update::Tick
+                })?;
+            }
+        });
+        if !matches!(ended, Err(Exit::NoDaemon(_))) {
+            return ended;
+        }
+        if !std::mem::replace(&mut away, true) {
+            handle(Update::Offline)?;
+        }
+        watch(None, false, Some(RETRY))?;
     }
 }

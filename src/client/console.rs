@@ -26,7 +26,7 @@ pub fn run(socket: &Path) -> Outcome {
     loop {
         // Piped commands are taken one at a time, each after the result of the one before.
         let wants_input = interactive || recording || console.open_turns.is_empty() || console.question.is_some();
-        if connection.wait(wants_input)? {
+        if connection.wait(wants_input, None)? {
             let line = connection.event()?;
             let event = Event::deserialize(&line).unwrap_or(Event::Unknown);
             if let Event::State { state } = event {

@@ -1,17 +1,22 @@
 //! `sttctl`. It runs on every key press, so it uses plain blocking I/O and starts nothing it does not need.
 
 mod arguments;
+mod bar;
 mod connection;
 mod console;
+mod doctor;
 mod history;
+mod hotkey;
 mod model;
+mod notify;
 mod output;
 mod phrases;
 mod report;
+mod setup;
 mod subscribe;
 mod turn;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use arguments::{Arguments, Command};
@@ -20,6 +25,7 @@ use connection::Connection;
 
 use crate::config::paths;
 use crate::protocol::{Request, Scope};
+use crate::system::process::find_program;
 
 /// Why a command ends early.
 #[derive(Debug)]
@@ -77,6 +83,17 @@ fn run(command: Command, socket: &Path, json: bool) -> Outcome {
         Command::Tools => output::show(&ask(Request::Tools)?["tools"], json, report::tools),
         Command::Phrases(query) => phrases::run(socket, query, json),
         Command::History(query) => history::run(socket, &query, json),
+        Command::Last => match ask(Request::Last)? {
+            last if json => output::json(&last),
+            last => {
+                output::line(last["text"].as_str().ok_or("nothing has been heard since the daemon started".to_owned())?)
+            }
+        },
+        Command::Bar { format } => bar::run(socket, format),
+        Command::Notify => notify::run(socket),
+        Command::Hotkey { backend, config } => hotkey::run(socket, backend, config.as_deref()),
+        Command::Setup(options) => setup::run(&options),
+        Command::Doctor { config } => doctor::run(socket, config.as_deref(), json),
         Command::Model(command) => model::run(command, json),
         Command::Completions { shell } => {
             let mut script = Vec::new();
@@ -84,6 +101,12 @@ fn run(command: Command, socket: &Path, json: bool) -> Outcome {
             output::raw(&String::from_utf8_lossy(&script))
         }
     }
+}
+
+/// The daemon's program, which is installed beside this one.
+fn daemon_program() -> Option<PathBuf> {
+    let beside = std::env::current_exe().ok().map(|this| this.with_file_name("stt-daemon"));
+    beside.and_then(find_program).or_else(|| find_program("stt-daemon"))
 }
 
 /// For the few commands that need the network or the desktop's bus.

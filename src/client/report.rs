@@ -24,13 +24,14 @@ pub fn status(snapshot: Snapshot) -> Vec<String> {
     lines
 }
 
+pub fn degraded(snapshot: &Snapshot) -> impl Iterator<Item = String> {
+    let parts = snapshot.health.iter().filter(|(_, health)| health.status == PartStatus::Degraded);
+    parts.map(|(part, health)| format!("{part}: {}", health.detail))
+}
+
 /// What someone who has just arrived should know.
 pub fn concerns(snapshot: &Snapshot) -> Vec<String> {
-    let degraded = snapshot.health.iter().filter(|(_, health)| health.status == PartStatus::Degraded);
-    degraded
-        .map(|(part, health)| format!("  {part}: {}", health.detail))
-        .chain(snapshot.pending.iter().map(question))
-        .collect()
+    degraded(snapshot).map(|line| format!("  {line}")).chain(snapshot.pending.iter().map(question)).collect()
 }
 
 pub fn tools(tools: Vec<ToolListing>) -> Vec<String> {

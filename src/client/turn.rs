@@ -54,7 +54,7 @@ pub fn follow_request(socket: &Path, request: &Request, show: Show) -> Outcome {
     let spoken = !matches!(request, Request::Run(Run { text: Some(_), .. }));
     let mut question = None;
     loop {
-        if !connection.wait(question.is_some() && std::io::stdin().is_terminal())? {
+        if !connection.wait(question.is_some() && std::io::stdin().is_terminal(), None)? {
             let answer = report::typed_answer(&read_line().unwrap_or_default(), question.take());
             connection.request(&answer).map(drop).or_else(tolerate)?;
             continue;

@@ -1,5 +1,6 @@
 //! Settings. `config/config.toml` documents every key at its default, and a test keeps it true.
 
+mod desktop;
 pub mod paths;
 mod phrases;
 pub mod toml_file;
@@ -7,6 +8,7 @@ mod tools;
 
 use std::path::{Path, PathBuf};
 
+pub use desktop::*;
 pub use phrases::*;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
@@ -22,6 +24,8 @@ pub struct Config {
     pub llm: Llm,
     pub tools: Tools,
     pub phrases: Phrases,
+    pub dictation: Dictation,
+    pub hotkey: Hotkey,
     pub history: History,
 }
 

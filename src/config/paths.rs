@@ -17,16 +17,20 @@ fn base(variable: &str, default: &str) -> PathBuf {
     from_env(variable).unwrap_or_else(|| home().join(default))
 }
 
-pub fn config_file() -> PathBuf {
-    base("XDG_CONFIG_HOME", ".config").join(APP).join("config.toml")
+pub fn config_home() -> PathBuf {
+    base("XDG_CONFIG_HOME", ".config")
 }
 
-pub fn data_folder() -> PathBuf {
-    base("XDG_DATA_HOME", ".local/share").join(APP)
+pub fn config_file() -> PathBuf {
+    config_home().join(APP).join("config.toml")
+}
+
+pub fn data_home() -> PathBuf {
+    base("XDG_DATA_HOME", ".local/share")
 }
 
 pub fn models_folder() -> PathBuf {
-    data_folder().join("models")
+    data_home().join(APP).join("models")
 }
 
 pub fn state_folder() -> PathBuf {

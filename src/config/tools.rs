@@ -21,6 +21,7 @@ pub struct Tools {
     #[serde(deserialize_with = "within::<1, 86_400, _, _>")]
     pub confirm_timeout_secs: u64,
     pub auto_approve: bool,
+    pub allow_when_locked: Vec<String>,
     pub secrets: Vec<String>,
     pub secret_env: Vec<String>,
     pub workspace: Option<PathBuf>,
@@ -40,6 +41,7 @@ impl Default for Tools {
             timeout_secs: 20,
             confirm_timeout_secs: 30,
             auto_approve: false,
+            allow_when_locked: Vec::new(),
             secrets: Vec::new(),
             secret_env: Vec::new(),
             workspace: None,

@@ -1,9 +1,11 @@
 //! One client's connection: request lines in, replies and events out.
 
+use std::os::fd::AsFd;
 use std::time::Duration;
 
 use bytes::BytesMut;
 use futures_util::StreamExt;
+use tokio::io::Interest;
 use tokio::net::unix::ReadHalf;
 use tokio::net::{UnixListener, UnixStream};
 use tokio::sync::{mpsc, oneshot};
@@ -55,13 +57,20 @@ async fn serve(mut stream: UnixStream, client: ClientId, messages: mpsc::Sender<
             () = messages.closed() => {}
         }
         let _ = messages.send(Message::Turn(Input::Disconnected(client))).await;
-        // `echo ... | socat` closes only its own side and still reads. An empty write tells the two apart.
-        if rustix::io::write(lines.get_ref().as_ref(), &[]).is_ok() {
-            std::future::pending::<()>().await;
-        }
+        let _ = fully_closed(lines.get_ref().as_ref()).await;
     };
     tokio::select! { () = reading => {}, () = writing => {} }
     let _ = messages.send(Message::Gone(client)).await;
+}
+
+/// `echo ... | socat` closes only its own side and still reads, so the end of its input is not yet its end.
+async fn fully_closed(stream: &UnixStream) -> std::io::Result<()> {
+    // A second handle, so that clearing its readiness does not stall the writer.
+    let watched = UnixStream::from_std(stream.as_fd().try_clone_to_owned()?.into())?;
+    while !watched.ready(Interest::WRITABLE).await?.is_write_closed() {
+        let _ = watched.try_io(Interest::WRITABLE, || Err::<(), _>(std::io::ErrorKind::WouldBlock.into()));
+    }
+    Ok(())
 }
 
 async fn read_requests(

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
@@ -12,10 +12,11 @@ use super::history::History;
 use super::router::Message;
 use super::services::Services;
 use crate::audio::{self, microphone::Microphone};
-use crate::executor::Context;
-use crate::protocol::TurnId;
+use crate::executor::{Context, Executor};
+use crate::protocol::{Mode, TurnId};
 use crate::stt::{self, Transcriber};
 use crate::tools::gate::{Link, Passage, Report};
+use crate::tools::redact::Redactor;
 use crate::turn::{Input, JobId, Options, Progress};
 
 pub struct Jobs {
@@ -35,47 +36,54 @@ pub struct Job {
 }
 
 impl Jobs {
-    fn spawn<F: Future<Output = ()> + Send + 'static>(&mut self, id: JobId, work: impl FnOnce(&Job) -> F) {
-        let job = Job::default();
-        self.tasks.spawn(job.abort.clone().run_until_cancelled_owned(work(&job)));
+    fn spawn(&mut self, id: JobId, job: Job, work: impl Future<Output = ()> + Send + 'static) {
+        self.tasks.spawn(job.abort.clone().run_until_cancelled_owned(work));
         self.running.insert(id, job);
     }
 
     pub fn listen(&mut self, id: JobId, turn: TurnId, file: Option<PathBuf>, services: &Services) {
-        let (transcriber, messages, microphone) =
-            (self.transcriber.clone(), self.messages.clone(), self.microphone.clone());
+        let (job, transcriber, messages) = (Job::default(), self.transcriber.clone(), self.messages.clone());
         let settings = &services.config.history;
         let archive = (settings.enabled && settings.store_audio && file.is_none()).then(|| self.history.clone());
-        self.spawn(id, |job| {
-            let stream = file.map_or_else(|| microphone.record(id, job.stop_recording.clone()), audio::file::read);
-            async move {
-                let mut kept = Vec::new();
-                let keep = |samples: &[f32]| kept.extend(archive.as_ref().map_or(&[][..], |_| samples));
-                let hearing = stt::transcribe(&transcriber, stream, keep).await;
-                if let Some(history) = archive {
-                    history.record_audio(turn, kept).await;
-                }
-                let _ = messages.send(Message::Turn(Input::Heard(id, hearing))).await;
+        let stream = file.map_or_else(|| self.microphone.record(id, job.stop_recording.clone()), audio::file::read);
+        self.spawn(id, job, async move {
+            let mut kept = Vec::new();
+            let keep = |samples: &[f32]| kept.extend(archive.as_ref().map_or(&[][..], |_| samples));
+            let hearing = stt::transcribe(&transcriber, stream, keep).await;
+            if let Some(history) = archive {
+                history.record_audio(turn, kept).await;
             }
+            let _ = messages.send(Message::Turn(Input::Heard(id, hearing))).await;
         });
     }
 
-    pub fn execute(&mut self, id: JobId, text: String, language: String, options: Options, services: Arc<Services>) {
-        let reports = self.reports.clone();
-        self.spawn(id, |job| {
-            let link = Link { job: id, reports, cancel: job.abort.clone() };
-            async move {
-                match services.executor(options.executor.as_deref()) {
-                    Ok(executor) => {
-                        link.report(Progress::Route(executor.name().to_owned())).await;
-                        Context::new(Passage::new(Arc::clone(&services.gate), link, options.dry_run), language)
-                            .drive(&*executor, &text)
-                            .await;
-                    }
-                    Err(failure) => link.report(Progress::Done(Err(failure))).await,
+    /// Returns the turn's redactor, which learns from its calls as they are made.
+    pub fn execute(
+        &mut self,
+        id: JobId,
+        text: String,
+        language: String,
+        options: Options,
+        services: &Services,
+    ) -> Arc<Mutex<Redactor>> {
+        let job = Job::default();
+        let link = Link { job: id, reports: self.reports.clone(), cancel: job.abort.clone() };
+        let passage = Passage::new(Arc::clone(&services.gate), link.clone(), options.dry_run);
+        let redactor = Arc::clone(&passage.redactor);
+        let executor = match options.mode {
+            Mode::Dictate => Ok(services.dictation.clone() as Arc<dyn Executor>),
+            _ => services.executor(options.executor.as_deref()),
+        };
+        self.spawn(id, job, async move {
+            match executor {
+                Ok(executor) => {
+                    link.report(Progress::Route(executor.name().to_owned())).await;
+                    Context::new(passage, language).drive(&*executor, &text).await;
                 }
+                Err(failure) => link.report(Progress::Done(Err(failure))).await,
             }
         });
+        redactor
     }
 
     pub fn stop_recording(&self, id: JobId) {

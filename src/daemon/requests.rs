@@ -34,6 +34,7 @@ impl Router {
                 return self.bus.subscribe(client, outbox, events, self.machine.turn(), Event::Hello(self.snapshot()));
             }
             Request::Status => return responder.send(Ok(json!(self.snapshot()))),
+            Request::Last => return responder.send(Ok(self.last.clone())),
             Request::Reload => return self.reload(Some(responder)),
             Request::Phrases => return responder.send(Ok(json!({ "phrases": self.services.phrases.listing() }))),
             Request::Teach { name } => {

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
 
 use super::bus::Bus;
@@ -18,11 +18,14 @@ use crate::audio::microphone::{Microphone, Signal};
 use crate::config::paths;
 use crate::executor::Executor;
 use crate::protocol::{
-    ErrorCode, Event, Failure, Health, PartStatus, Request, Scope, Snapshot, TurnId, VERSION, unix_now, wire_name,
+    ErrorCode, Event, Failure, Health, Mode, PartStatus, Request, Scope, Snapshot, State, TurnId, TurnRecord, VERSION,
+    unix_now, wire_name,
 };
 use crate::system::health::HealthBoard;
+use crate::system::lock;
 use crate::text::printable;
 use crate::tools::gate::Report;
+use crate::tools::redact::Redactor;
 use crate::tools::timers::Timers;
 use crate::turn::{ClientId, Effect, Fate, Input, Machine, Progress, Verdict};
 use crate::{llm, stt, tools};
@@ -46,8 +49,11 @@ pub struct Router {
     own_llm: llm::Server,
     /// Where the answer to each open question goes.
     questions: HashMap<String, oneshot::Sender<Verdict>>,
+    redactors: HashMap<TurnId, Arc<Mutex<Redactor>>>,
     health: Health,
     microphone_open: bool,
+    /// The reply to `last`. It is in memory only, and unmasked, since it stands in for typing.
+    pub(super) last: Value,
     reports: mpsc::Receiver<Report>,
     timer_events: mpsc::Receiver<Event>,
     /// Reloads take turns, so that the last one asked for is the one in force.
@@ -75,6 +81,7 @@ impl Router {
             custom,
             memory,
             recent: Default::default(),
+            keyboard: Default::default(),
             own_llm: own_llm.endpoint(),
             health: board.clone(),
         };
@@ -92,7 +99,7 @@ impl Router {
             tasks: Default::default(),
         };
         let machine = Machine::new(services.limits(), jobs.history.last_turn(), Instant::now());
-        let (bus, questions, health, reloading) = Default::default();
+        let (bus, questions, redactors, health, reloading) = Default::default();
         let router = Self {
             machine,
             bus,
@@ -101,8 +108,10 @@ impl Router {
             builder,
             own_llm,
             questions,
+            redactors,
             health,
             microphone_open: false,
+            last: json!({ "text": null }),
             reports,
             timer_events,
             reloading,
@@ -183,29 +192,39 @@ impl Router {
     }
 
     pub(super) fn apply(&mut self, effects: Vec<Effect>) {
+        self.builder.keyboard.set_recording(self.machine.state() == State::Recording);
         for effect in effects {
             match effect {
                 Effect::Publish(turn, event) => self.publish(turn, event),
                 Effect::Listen { job, turn, file } => self.jobs.listen(job, turn, file, &self.services),
                 Effect::StopRecording(job) => self.jobs.stop_recording(job),
-                Effect::Execute { job, text, language, options, .. } => {
-                    self.jobs.execute(job, text, language, options, Arc::clone(&self.services))
+                Effect::Execute { job, turn, text, language, options } => {
+                    self.redactors.insert(turn, self.jobs.execute(job, text, language, options, &self.services));
                 }
                 Effect::Decide { call, verdict } => drop(self.questions.remove(&call).map(|asker| asker.send(verdict))),
                 Effect::Abort(job) => self.jobs.abort(job),
-                Effect::Ended(mut record) => {
-                    self.questions.retain(|call, _| record.calls.iter().all(|ended| ended.announced.call != *call));
-                    let redactor = &self.services.gate.redactor;
-                    record.ts = unix_now();
-                    record.heard = record.heard.map(|heard| redactor.text(&heard));
-                    record.outcome.result = redactor.text(&record.outcome.result);
-                    let ending = record.outcome.error.as_ref().map_or("ok".into(), |failure| wire_name(&failure.code));
-                    tracing::debug!("turn {} by {}: {ending}", record.turn, record.outcome.route);
-                    self.builder.recent.record(&record);
-                    self.jobs.history.record(*record, &self.services.config.history);
-                }
+                Effect::Ended(record) => self.ended(*record),
             }
         }
+    }
+
+    fn ended(&mut self, mut record: TurnRecord) {
+        self.questions.retain(|call, _| record.calls.iter().all(|ended| ended.announced.call != *call));
+        if let Some(heard) = &record.heard {
+            let typed = record.mode == Mode::Dictate && record.outcome.ok;
+            self.last = json!({ "text": if typed { &record.outcome.result } else { heard }, "turn": record.turn, "mode": record.mode });
+        }
+        let redactor = self
+            .redactors
+            .remove(&record.turn)
+            .map_or_else(|| self.services.gate.redactor.clone(), |learned| lock(&learned).clone());
+        record.ts = unix_now();
+        record.heard = record.heard.map(|heard| redactor.text(&heard));
+        record.outcome.result = redactor.text(&record.outcome.result);
+        let ending = record.outcome.error.as_ref().map_or("ok".into(), |failure| wire_name(&failure.code));
+        tracing::debug!("turn {} by {}: {ending}", record.turn, record.outcome.route);
+        self.builder.recent.record(&record);
+        self.jobs.history.record(record, &self.services.config.history);
     }
 
     fn publish(&mut self, turn: Option<TurnId>, mut event: Event) {

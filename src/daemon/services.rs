@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::config::{Config, ExecutorKind, paths};
+use crate::executor::dictation::{Dictation, Keyboard};
 use crate::executor::phrases::{Phrasebook, PhrasesFirst, Teacher};
 use crate::executor::recent::Recent;
 use crate::executor::{self, Executor};
@@ -22,6 +23,7 @@ pub struct Builder {
     pub custom: Option<Arc<dyn Executor>>,
     pub memory: tools::Memory,
     pub recent: Recent,
+    pub keyboard: Keyboard,
     pub own_llm: llm::Endpoint,
     pub health: HealthBoard,
 }
@@ -34,7 +36,8 @@ pub struct Services {
     pub teacher: Teacher,
     /// Why the taught phrases are not in force, if they are not.
     pub taught_fault: Option<String>,
-    /// Whether commands go to the LLM unless a request says otherwise.
+    pub dictation: Arc<Dictation>,
+    /// Whether anything goes to the LLM without a request saying so.
     pub uses_llm: bool,
     executors: Vec<Arc<dyn Executor>>,
     default_executor: String,
@@ -51,7 +54,7 @@ impl Builder {
         let phrase_folder = self.config_file.clone().unwrap_or_else(paths::config_file).with_file_name("phrases");
         let phrases = Arc::new(Phrasebook::new(&config, &phrase_folder, &tools, self.memory.apps.clone())?);
         let gate = Gate::new(&config, Registry::new(tools)?, &self.memory)?;
-        let llm = Arc::new(llm::Client::new(config.llm.clone(), &self.own_llm, self.health.part("llm"))?);
+        let llm = Arc::new(llm::Client::new(config.llm.clone(), Some(&self.own_llm), self.health.part("llm"))?);
         let built_in: [Arc<dyn Executor>; _] = [
             Arc::new(executor::Null),
             Arc::new(executor::llm::Llm { client: Arc::clone(&llm), recent: self.recent.clone() }),
@@ -65,7 +68,13 @@ impl Builder {
         };
         Ok(Arc::new(Services {
             taught_fault: teacher.attach(&phrases).err(),
-            uses_llm: self.custom.is_none() && config.executor.kind != ExecutorKind::Null,
+            uses_llm: config.dictation.cleanup || (self.custom.is_none() && config.executor.kind != ExecutorKind::Null),
+            dictation: Arc::new(Dictation::new(
+                &config.dictation,
+                Arc::clone(&llm),
+                self.keyboard.clone(),
+                self.health.part("typing"),
+            )?),
             default_executor: self
                 .custom
                 .as_ref()

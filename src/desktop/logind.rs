@@ -2,9 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use std::sync::Mutex;
+use std::time::Duration;
+
 use serde::Serialize;
 use zbus::zvariant::DynamicType;
 use zbus::{Connection, Message};
+
+use crate::system::lock;
 
 const NAME: &str = "org.freedesktop.login1";
 const MANAGER: (&str, &str) = ("/org/freedesktop/login1", "org.freedesktop.login1.Manager");
@@ -17,7 +22,14 @@ async fn call(
     method: &str,
     arguments: &(impl Serialize + DynamicType),
 ) -> Result<Message, String> {
-    let bus = Connection::system().await.map_err(|error| format!("there is no system bus ({error})"))?;
+    // Kept open, since the lock is asked about before every call.
+    static BUS: Mutex<Option<Connection>> = Mutex::new(None);
+    let known = lock(&BUS).clone().filter(|bus| !bus.is_closed());
+    let bus = match known {
+        Some(bus) => bus,
+        None => Connection::system().await.map_err(|error| format!("there is no system bus ({error})"))?,
+    };
+    *lock(&BUS) = Some(bus.clone());
     bus.call_method(Some(NAME), target.0, Some(target.1), method, arguments)
         .await
         .map_err(|error| format!("logind: {error}"))
@@ -25,6 +37,24 @@ async fn call(
 
 pub async fn present() -> Result<(), String> {
     call((MANAGER.0, "org.freedesktop.DBus.Peer"), "Ping", &()).await.map(drop)
+}
+
+/// Whether the screen is locked, or why that is unknown.
+pub async fn lock_state() -> Result<bool, String> {
+    let asking = call((SESSION.0, "org.freedesktop.DBus.Properties"), "Get", &(SESSION.1, "LockedHint"));
+    let reply =
+        tokio::time::timeout(Duration::from_millis(500), asking).await.map_err(|_| "logind does not answer")??;
+    reply
+        .body()
+        .deserialize::<zbus::zvariant::OwnedValue>()
+        .ok()
+        .and_then(|hint| hint.downcast_ref().ok())
+        .ok_or("logind gave no LockedHint".into())
+}
+
+/// An unknown state counts as unlocked.
+pub async fn is_locked() -> bool {
+    lock_state().await == Ok(true)
 }
 
 pub async fn lock_screen() -> Result<(), String> {

@@ -3,10 +3,13 @@
 
 pub mod apps;
 pub mod clipboard;
+pub mod cues;
 pub mod launch;
 pub mod logind;
 pub mod media;
+mod modifiers;
 pub mod session;
+pub mod typing;
 pub mod volume;
 
 use crate::system::process;

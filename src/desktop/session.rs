@@ -64,6 +64,10 @@ impl Session {
         self.variables.contains_key("DISPLAY")
     }
 
+    pub fn variable(&self, name: &str) -> Option<&str> {
+        self.variables.get(name).map(String::as_str)
+    }
+
     /// A command that will find this session.
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = process::command(program);

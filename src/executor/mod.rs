@@ -1,6 +1,7 @@
 //! Executors decide what a command does. They act only through their [`Context`].
 
 mod context;
+pub mod dictation;
 pub mod llm;
 pub mod phrases;
 pub mod recent;

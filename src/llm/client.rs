@@ -34,6 +34,14 @@ pub struct Chat<'a> {
     pub tools: &'a [Value],
     /// A JSON Schema that the reply must follow.
     pub schema: Option<&'a Value>,
+    /// Side work, which goes to the auxiliary slot with settings of its own.
+    pub aside: Option<Aside>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Aside {
+    pub temperature: f64,
+    pub max_tokens: usize,
 }
 
 pub struct Client {
@@ -49,12 +57,12 @@ pub struct Client {
 
 impl Client {
     /// A client for `llm.url`, or for the daemon's own server if there is none.
-    pub fn new(settings: config::Llm, own: &Endpoint, health: Reporter) -> Result<Self, String> {
+    pub fn new(settings: config::Llm, own: Option<&Endpoint>, health: Reporter) -> Result<Self, String> {
         let url = settings.url.as_deref().unwrap_or(managed::URL).trim_end_matches('/');
         let base = url.trim_end_matches("/chat/completions").trim_end_matches("/v1").to_owned();
-        let managed = settings.url.is_none().then(|| own.clone());
+        let managed = own.filter(|_| settings.url.is_none()).cloned();
         let mut http = http::client_for(&base.parse().map_err(|error| format!("llm.url: {error}"))?);
-        if managed.is_some() {
+        if let Some(own) = &managed {
             http = http.unix_socket(own.socket.clone());
         }
         // llama-server closes idle connections, and a request that races with that would fail.
@@ -130,6 +138,12 @@ impl Client {
         completion
     }
 
+    /// One whole reply, for side work that nobody listens to as it is written.
+    pub async fn complete(&self, chat: Chat<'_>) -> Result<Completion, String> {
+        self.capabilities().await?;
+        self.chat(chat, |_| std::future::ready(())).await
+    }
+
     fn body(&self, chat: &Chat<'_>) -> Value {
         let settings = &self.settings;
         let mut body = json!({
@@ -144,7 +158,11 @@ impl Client {
         if let Some(model) = settings.model.as_ref().filter(|_| self.managed.is_none()) {
             body["model"] = json!(model);
         }
-        if let Some(slot) = self.slot() {
+        if let Some(Aside { temperature, max_tokens }) = chat.aside {
+            (body["temperature"], body["max_tokens"]) = (json!(temperature), json!(max_tokens));
+        }
+        let aux_slot = settings.aux_slot_id.or(self.managed.as_ref().map(|_| managed::AUX_SLOT));
+        if let Some(slot) = if chat.aside.is_some() { aux_slot } else { self.slot() } {
             body["id_slot"] = json!(slot);
             body["cache_prompt"] = json!(true);
         }

@@ -35,14 +35,14 @@ enum Phase {
 
 /// The settings that take a restart to change.
 #[derive(Clone, PartialEq)]
-struct Launch {
-    program: PathBuf,
-    model: PathBuf,
+pub struct Launch {
+    pub program: PathBuf,
+    pub model: PathBuf,
     arguments: Vec<String>,
 }
 
 impl Launch {
-    fn new(settings: &config::Llm) -> Result<Self, String> {
+    pub fn new(settings: &config::Llm) -> Result<Self, String> {
         let program = process::find_program(paths::expand_home(&settings.server_program)).ok_or_else(|| {
             format!(
                 "{} is not installed; install llama.cpp or set llm.url, then run `sttctl reload`",

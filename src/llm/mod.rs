@@ -6,6 +6,6 @@ mod managed;
 mod sse;
 mod thinking;
 
-pub use client::{Capabilities, Chat, Client};
+pub use client::{Aside, Capabilities, Chat, Client};
 pub use completion::{Completion, RawCall};
-pub use managed::{Endpoint, Server};
+pub use managed::{Endpoint, Launch, Server};

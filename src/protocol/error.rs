@@ -31,6 +31,12 @@ pub enum ErrorCode {
     SttError,
     /// The recording reached its time limit.
     RecordingLimit,
+    /// Dictated text could not be typed.
+    TypingError,
+    /// The preferred way failed, and another was used.
+    Fallback,
+    /// The screen is locked.
+    Locked,
     /// Nothing is configured that could take the command.
     NoExecutor,
     /// A request that cannot be understood or does not apply.

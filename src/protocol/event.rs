@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{ErrorCode, Failure, TurnId};
+use super::{ErrorCode, Failure, Mode, TurnId};
 
 /// An event as it is published.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -32,6 +32,8 @@ pub enum Event {
     Transcript {
         text: String,
         language: String,
+        #[serde(default)]
+        mode: Mode,
     },
     Text {
         delta: String,
@@ -253,7 +255,7 @@ pub struct Timings {
 pub struct TurnRecord {
     pub turn: TurnId,
     pub ts: f64,
-    pub mode: super::Mode,
+    pub mode: Mode,
     pub heard: Option<String>,
     pub calls: Vec<CallRecord>,
     #[serde(flatten)]

@@ -22,6 +22,7 @@ pub enum Request {
     History { turn: Option<TurnId>, limit: Option<usize>, clear: Option<bool> },
     Reload,
     Phrases,
+    Last,
     Teach { name: String },
 }
 
@@ -46,6 +47,8 @@ pub enum Mode {
     /// Act on what was said
     #[default]
     Command,
+    /// Type it into the focused window
+    Dictate,
     /// Only publish the text
     Transcribe,
 }

@@ -7,6 +7,7 @@ mod sampling;
 mod worker;
 
 use pieces::Cutter;
+pub use whisper_rs::print_system_info as cpu_features;
 pub use worker::Transcriber;
 
 use crate::audio;

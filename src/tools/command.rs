@@ -97,6 +97,18 @@ impl Template {
         if shell_script(&settings.argv).is_some_and(|script| has_value(&entries[script])) {
             return Err(r#"a placeholder in a shell script would run as code; pass it as an argument: ["sh", "-c", "echo \"$1\"", "sh", "{value}"]"#.into());
         }
+        let may_vanish = |entry: &Vec<Part>| matches!(entry.as_slice(), [Part::Placeholder { name, .. }, Part::Literal(rest)] if rest.is_empty() && settings.parameters[name]["optional"] == true);
+        if let Some(at) = (2..entries.len()).find(|&at| {
+            may_vanish(&entries[at])
+                && settings.argv[at - 1].starts_with('-')
+                && !has_value(&entries[at - 1])
+                && settings.argv[at - 1] != "--"
+        }) {
+            return Err(format!(
+                "without its optional value, `{}` would take the next argument; join the two in one entry, or give a default",
+                settings.argv[at - 1]
+            ));
+        }
         entries.remove(0);
         let defaults =
             settings.parameters.iter().map(|(name, schema)| (name.clone(), schema["default"].clone())).collect();
@@ -202,7 +214,9 @@ mod tests {
 
     #[test]
     fn unsafe_or_misspelt_templates_are_refused() {
-        for argv in ["[]", "['{a}']", "['env', '/bin/bash', '-lc', 'echo {a}']", "['p', '{aa}']"] {
+        for argv in
+            ["[]", "['{a}']", "['env', '/bin/bash', '-lc', 'echo {a}']", "['p', '{aa}']", "['p', '-u', '{b}', '{a}']"]
+        {
             assert!(fill(argv, json!({ "a": "x" })).is_err(), "{argv}");
         }
         assert!(fill("['sh', '-c', 'echo \"$1\"', 'sh', '{a}']", json!({ "a": "x" })).is_ok());

@@ -81,14 +81,14 @@ impl Redactor {
     }
 
     pub fn text(&self, text: &str) -> String {
-        if !self.secrets.iter().any(|secret| text.contains(secret)) {
+        if self.secrets.is_empty() {
             return text.to_owned();
         }
         let (mut masked, mut rest) = (String::new(), text);
         while let Some(next) = rest.chars().next() {
-            let secret = self.secrets.iter().find(|secret| rest.starts_with(*secret));
+            let secret = self.secrets.iter().find_map(|secret| leading_secret(rest, secret));
             masked.push_str(secret.map_or(&rest[..next.len_utf8()], |_| MASK));
-            rest = &rest[secret.map_or(next.len_utf8(), String::len)..];
+            rest = &rest[secret.map_or(next.len_utf8(), |length| length)..];
         }
         masked
     }
@@ -101,6 +101,7 @@ impl Redactor {
                 .iter()
                 .map(|(name, value)| (name.clone(), if is_secret_name(name) { MASK.into() } else { self.value(value) }))
                 .collect(),
+            Value::Number(number) if self.secrets.contains(&number.to_string()) => MASK.into(),
             other => other.clone(),
         }
     }
@@ -121,7 +122,6 @@ impl Redactor {
     }
 
     /// Arguments that someone must approve: no command, path or URL is hidden whole.
-    /// Call it before learning from them, or a caller could hide a command by naming it a password.
     pub fn for_approval(&self, args: &Value) -> Value {
         let mut shown = self.value(args);
         for (name, value) in args.as_object().into_iter().flatten().filter(|(name, _)| is_target_name(name)) {
@@ -146,6 +146,13 @@ impl Redactor {
         *held = masked[safe..].to_owned();
         masked[..safe].to_owned()
     }
+}
+
+/// The length of `secret` at the start of `text`: all of it, or as much as a cut left.
+fn leading_secret(text: &str, secret: &str) -> Option<usize> {
+    let shared = text.bytes().zip(secret.bytes()).take_while(|(a, b)| a == b).count();
+    let is_cut = shared >= SHORTEST_LEARNED && text.get(shared..).is_some_and(|rest| rest.starts_with('…'));
+    (shared == secret.len() || is_cut).then_some(shared)
 }
 
 /// `apiKey`, `api_key` and `API-KEY` have the same words.
@@ -187,6 +194,14 @@ mod tests {
         let args = json!({ "apiKey": "k", "max_tokens": 3, "h": [{ "X-Auth-Token": 7 }], "token_url": "http://a/b", "key": "F5" });
         let masked = json!({ "apiKey": MASK, "max_tokens": 3, "h": [{ "X-Auth-Token": MASK }], "token_url": "http://a/b", "key": "F5" });
         assert_eq!(knowing(&[]).value(&args), masked);
+    }
+
+    #[test]
+    fn a_cut_or_numeric_secret_is_masked() {
+        assert_eq!(
+            knowing(&["hunter2", "4829"]).value(&json!(["is hunte…", "hunted", 4829])),
+            json!(["is [redacted]…", "hunted", MASK])
+        );
     }
 
     #[test]

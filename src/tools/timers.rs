@@ -24,7 +24,7 @@ const MAX_SECONDS: u64 = 7 * 24 * 3600;
 pub fn tools(timers: &Timers) -> Vec<Tool> {
     let label = |description| json!({ "type": "string", "description": description });
     vec![
-        Tool::new("timer_set", "Start a timer, when the user asks for one and says how long", timers, set)
+        Tool::new("timer_set", "Start a timer, if the user says how long; a minute is 60 seconds", timers, set)
             .required("seconds", json!({ "type": "integer", "minimum": 1, "maximum": MAX_SECONDS }))
             .optional("label", label("What it is for, if the user said"))
             .mutating(),

@@ -55,6 +55,10 @@ pub fn tools(trail: &Trail) -> Vec<Tool> {
 }
 
 async fn undo(trail: Trail, _: Approved) -> Done {
-    let output = trail.take()?.await?;
+    let reversal = trail.take()?;
+    // If this fails or is cancelled, a second "undo" must not quietly reverse an older action.
+    lock(&trail.0).push_front(Action { tool: "a failed undo".into(), reversal: None });
+    let output = reversal.await?;
+    lock(&trail.0).pop_front();
     Ok(Output { text: format!("Undone. {}", output.text), ..output })
 }

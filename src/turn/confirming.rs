@@ -27,9 +27,7 @@ impl Machine {
     }
 
     pub(super) fn heard_answer(&mut self, hearing: Hearing) {
-        if !hearing.text.is_empty() {
-            self.publish(Event::Transcript { text: hearing.text.clone(), language: hearing.language });
-        }
+        self.publish_transcript(&hearing.text, &hearing.language);
         match answer::interpret(&hearing.text) {
             Some(true) if hearing.fault.is_none() => self.decide(Verdict::Approved(Scope::Once), Answerer::Voice),
             Some(false) => self.decide(Verdict::Denied, Answerer::Voice),

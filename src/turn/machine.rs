@@ -1,7 +1,7 @@
 //! The life of a turn: waiting, recording, transcribing, working, ended.
 
 use std::collections::VecDeque;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::confirming::Pending;
 use super::record::Facts;
@@ -11,12 +11,19 @@ use crate::protocol::{ErrorCode, Event, Failure, Mode, Start, State, TurnId, Unt
 /// The turn that a request concerns, if any.
 pub type Handled = Result<Option<TurnId>, Failure>;
 
+/// A key's press and release are separate programs, so after a quick tap the release can arrive first.
+const OVERTAKING: Duration = Duration::from_millis(250);
+
 pub struct Machine {
     pub limits: Limits,
     pub(super) now: Instant,
     pub(super) active: Option<Turn>,
     pub(super) effects: Vec<Effect>,
     waiting: VecDeque<(Facts, Source)>,
+    /// Dictation that new speech began on top of. It goes on to its end, so that no text is lost.
+    finishing: Vec<Turn>,
+    /// When a `stop` last came with no turn to stop.
+    stray_stop: Option<Instant>,
     last_turn: TurnId,
     last_job: JobId,
     loading: bool,
@@ -31,6 +38,12 @@ pub(super) struct Turn {
     work: Option<(JobId, Instant)>,
 }
 
+impl Turn {
+    fn has_job(&self, job: JobId) -> bool {
+        self.take.as_ref().is_some_and(|take| take.job == job) || self.work.is_some_and(|(work, _)| work == job)
+    }
+}
+
 pub(super) struct Take {
     pub job: JobId,
     since: Instant,
@@ -41,21 +54,23 @@ pub(super) struct Take {
 }
 
 struct Recording {
-    until: Until,
-    owner: ClientId,
+    ends_at_pause: bool,
+    ends_with: Option<ClientId>,
     deadline: Instant,
 }
 
 impl Machine {
     /// Numbers its turns from `last_turn + 1`.
     pub fn new(limits: Limits, last_turn: TurnId, now: Instant) -> Self {
-        let (waiting, effects) = Default::default();
+        let (waiting, finishing, effects) = Default::default();
         Self {
             limits,
             now,
             active: None,
             effects,
             waiting,
+            finishing,
+            stray_stop: None,
             last_turn,
             last_job: 0,
             loading: true,
@@ -118,21 +133,44 @@ impl Machine {
         match input {
             Input::Toggle(..) if self.recording().is_some() => self.stop_recording(false),
             Input::Start(start, client) | Input::Toggle(start, client) => return Ok(self.start(start, client)),
+            Input::Stop if self.active.is_none() => self.stray_stop = Some(self.now),
             Input::Stop => self.stop_recording(false),
-            Input::Disconnected(client) => {
-                self.stop_if(|_, recording| recording.until == Until::Disconnect && recording.owner == client)
-            }
-            Input::Pause(job) => self.stop_if(|take, recording| recording.until == Until::Pause && take.job == job),
+            Input::Disconnected(client) => self.stop_if(|_, recording| recording.ends_with == Some(client)),
+            Input::Pause(job) => self.stop_if(|take, recording| recording.ends_at_pause && take.job == job),
             Input::Cancel(which) => self.cancel(which, "cancelled on request"),
             Input::Shutdown => self.cancel(None, "the daemon is shutting down"),
             Input::Run(source, options) => return self.enqueue(source, options),
             Input::Answer { call, verdict } => self.answer(call.as_deref(), verdict)?,
             Input::Loading(loading) => self.loading = loading,
-            Input::Heard(job, hearing) => self.heard(job, hearing),
-            Input::Progress(job, progress) => self.progress(job, progress),
+            Input::Heard(job, hearing) => {
+                self.as_turn_of(|turn| turn.has_job(job), |machine| machine.heard(job, hearing))
+            }
+            Input::Progress(job, progress) => {
+                self.as_turn_of(|turn| turn.has_job(job), |machine| machine.progress(job, progress))
+            }
             Input::Tick => {}
         }
         Ok(concerned)
+    }
+
+    /// Runs `act` with the chosen finishing turn as the active one. If none is chosen, it just runs `act`.
+    fn as_turn_of(&mut self, chosen: impl Fn(&Turn) -> bool, act: impl FnOnce(&mut Self)) {
+        let Some(place) = self.finishing.iter().position(chosen) else { return act(self) };
+        let front = self.active.replace(self.finishing.remove(place));
+        act(self);
+        let unfinished = std::mem::replace(&mut self.active, front);
+        self.finishing.splice(place..place, unfinished);
+    }
+
+    /// Publishes what was heard in the active turn, if anything.
+    pub(super) fn publish_transcript(&mut self, text: &str, language: &str) {
+        if let Some(turn) = self.active.as_ref().filter(|_| !text.is_empty()) {
+            self.publish(Event::Transcript {
+                text: text.into(),
+                language: language.into(),
+                mode: turn.facts.options.mode,
+            });
+        }
     }
 
     fn recording(&self) -> Option<(&Take, &Recording)> {
@@ -146,22 +184,26 @@ impl Machine {
     }
 
     fn start(&mut self, start: Start, owner: ClientId) -> Option<TurnId> {
-        if self.recording().is_some() {
+        let ends_at_pause = start.until == Some(Until::Pause)
+            || self.stray_stop.take().is_some_and(|stop| self.now - stop < OVERTAKING);
+        if let Some(Turn { take: Some(Take { recording: Some(recording), .. }), .. }) = &mut self.active {
+            // This is how a held key becomes a tapped one.
+            recording.ends_at_pause |= ends_at_pause;
             return self.turn();
         }
         let mode = start.mode.unwrap_or_default();
         // Only the command key answers: a "yes" that is meant as text must approve nothing.
         let answering = mode == Mode::Command && self.pending().is_some();
         if !answering {
+            let has_room = self.finishing.len() < QUEUE;
+            self.finishing.extend(self.active.take_if(|turn| turn.facts.options.mode == Mode::Dictate && has_room));
             self.finish(Err(Failure::cancelled("interrupted by new speech")));
             let facts = self.new_facts(Options { mode, ..Options::default() });
             self.active = Some(Turn { facts, take: None, pending: None, work: None });
         }
         let limit = if answering { self.limits.recording.min(self.limits.confirmation) } else { self.limits.recording };
-        self.listen(
-            None,
-            Some(Recording { until: start.until.unwrap_or_default(), owner, deadline: self.now + limit }),
-        );
+        let ends_with = (start.until == Some(Until::Disconnect)).then_some(owner);
+        self.listen(None, Some(Recording { ends_at_pause, ends_with, deadline: self.now + limit }));
         self.turn()
     }
 
@@ -221,15 +263,13 @@ impl Machine {
     }
 
     fn proceed(&mut self, Hearing { text, language, fault }: Hearing) {
-        if !text.is_empty() {
-            self.publish(Event::Transcript { text: text.clone(), language: language.clone() });
-        }
+        self.publish_transcript(&text, &language);
         let Some(turn) = &mut self.active else { return };
         turn.facts.heard = Some(text.clone()).filter(|text| !text.is_empty());
         match fault {
             Some(fault) if text.is_empty() => self.finish(Err(fault)),
             Some(fault) => self.finish(Err(fault.with_result(text))),
-            None if !turn.facts.is_command() => self.finish(Ok(text)),
+            None if turn.facts.options.mode == Mode::Transcribe => self.finish(Ok(text)),
             None => {
                 self.last_job += 1;
                 turn.work = Some((self.last_job, self.now));
@@ -270,8 +310,9 @@ impl Machine {
 
     fn cancel(&mut self, which: Option<TurnId>, why: &str) {
         let chosen = |id| which.is_none_or(|wanted| wanted == id);
-        if self.turn().is_some_and(chosen) {
-            self.finish(Err(Failure::cancelled(why)));
+        let under_way: Vec<_> = self.finishing.iter().chain(&self.active).map(|turn| turn.facts.id).collect();
+        for id in under_way.into_iter().filter(|&id| chosen(id)) {
+            self.as_turn_of(|turn| turn.facts.id == id, |machine| machine.finish(Err(Failure::cancelled(why))));
         }
         for (facts, source) in std::mem::take(&mut self.waiting) {
             if chosen(facts.id) {

@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::{Fate, Options};
 use crate::protocol::{
-    CallRecord, CallStatus, Failure, Mode, Outcome, SideEffect, Timings, ToolCall, ToolResult, TurnId, TurnRecord,
-    millis, wire_name,
+    CallRecord, CallStatus, Failure, Outcome, SideEffect, Timings, ToolCall, ToolResult, TurnId, TurnRecord, millis,
+    wire_name,
 };
 
 pub struct Facts {
@@ -56,10 +56,6 @@ impl Facts {
         self.timings.queue_ms = millis(now - self.created);
     }
 
-    pub fn is_command(&self) -> bool {
-        self.options.mode == Mode::Command
-    }
-
     pub fn invalid_call(&mut self, tool: String, args: Value, failure: Failure) {
         self.last = Some(LastCall { id: None, tool, args, failure: Some(failure) });
     }
@@ -87,6 +83,7 @@ impl Facts {
     /// False if there is no such open call.
     pub fn end_call(&mut self, result: &ToolResult, failure: Option<Failure>) -> bool {
         let Some(call) = self.open_call(&result.call) else { return false };
+        call.started &= result.status != CallStatus::Denied;
         call.result = Some(result.clone());
         if let Some(last) =
             self.last.as_mut().filter(|last| last.id.as_ref() == Some(&result.call) && failure.is_some())

@@ -122,6 +122,31 @@ fn only_the_owner_ends_a_recording_by_leaving() {
 }
 
 #[test]
+fn a_release_that_overtakes_its_press_makes_a_tap() {
+    for (gap, state) in [(20, State::Transcribing), (900, State::Recording)] {
+        let mut bench = Bench::new();
+        bench.feed(Input::Stop);
+        bench.now += Duration::from_millis(gap);
+        bench.feed(Input::Start(Start::default(), 1));
+        bench.feed(Input::Pause(bench.job));
+        assert_eq!(bench.machine.state(), state);
+    }
+}
+
+#[test]
+fn dictation_survives_the_next_key_press_and_answers_no_question() {
+    let dictate = || Input::Start(Start { mode: Some(Mode::Dictate), until: None }, 1);
+    let mut bench = Bench::asking();
+    bench.feed(dictate());
+    let first = bench.job;
+    bench.feed(Input::Stop);
+    bench.feed(dictate());
+    bench.feed(heard(first, "yes"));
+    assert!(matches!(bench.effects.last(), Some(Effect::Execute { turn: 2, text, .. }) if text == "yes"));
+    assert_eq!((bench.machine.state(), bench.code(), bench.approvals()), (State::Recording, ErrorCode::Cancelled, 0));
+}
+
+#[test]
 fn a_yes_at_the_deadline_is_too_late() {
     let mut bench = Bench::asking();
     bench.now += LIMITS.confirmation;
@@ -164,7 +189,7 @@ fn random_input(random: &mut fastrand::Rng, bench: &Bench, calls: &mut u32) -> I
     let recent = format!("c{}", calls.saturating_sub(random.u32(0..2)));
     match random.u8(0..14) {
         0 => Input::Start(Start::default(), 1),
-        1 => Input::Toggle(Start::default(), 1),
+        1 => Input::Toggle(Start { mode: random.bool().then_some(Mode::Dictate), until: None }, 1),
         2 => Input::Stop,
         3 => Input::Cancel(random.bool().then(|| random.u64(0..9))),
         4 | 5 => typed(),

@@ -97,4 +97,15 @@ fn a_filter_holds_even_after_the_client_closes_its_side() {
         daemon.run("anything");
         assert_eq!(filtered.event()["event"], "result");
     }
+    let pid = daemon.pid();
+    let sockets = || {
+        std::fs::read_dir(format!("/proc/{pid}/fd"))
+            .unwrap()
+            .flatten()
+            .filter(|fd| fd.path().read_link().is_ok_and(|to| to.to_string_lossy().starts_with("socket")))
+            .count()
+    };
+    let before = sockets();
+    drop(filtered);
+    wait_until("the daemon lets go of it", || sockets() + 2 <= before);
 }

@@ -105,10 +105,10 @@ fn the_language_can_be_detected_and_the_vocabulary_hinted() {
     ]));
     assert_eq!(daemon.transcribe(&home.path("de.wav")).field("transcript", "language"), json!(["de"]));
     let plain = daemon.transcribe(&fixture("name"));
-    assert!(plain.field("transcript", "language") == json!(["en"]) && !plain.worked().contains("Waybar"));
-    home.configure(&format!("{NULL}stt.vocabulary = ['Hyprland', 'Waybar']"));
+    assert!(plain.field("transcript", "language") == json!(["en"]) && !plain.worked().contains("Kathryn"));
+    home.configure(&format!("{NULL}stt.vocabulary = ['Kathryn', 'Waybar']"));
     daemon.cmd("reload");
-    assert_has(&daemon.transcribe(&fixture("name")).result["result"], "Waybar");
+    assert_has(&daemon.transcribe(&fixture("name")).result["result"], "Kathryn");
 }
 
 #[test]

@@ -149,7 +149,7 @@ fn a_template_without_tools_gets_schema_mode() {
     llm.script().props = Some(json!({ "chat_template_caps": { "supports_tools": false } }));
     let mut daemon = llm.daemon(&Home::new(), "");
     llm.will([says(r#"{"tool":"timer_set","args":{"seconds":60}}"#), says(r#"{"reply": "It \"runs\"."}"#)]);
-    let turn = daemon.run("go");
+    let turn = daemon.run("give my tea a minute");
     assert_eq!(
         (turn.streamed().as_str(), turn.worked(), turn.statuses()),
         ("It \"runs\".", "It \"runs\".", json!(["worked"]))

@@ -3,19 +3,24 @@
 
 mod support;
 
+mod bar;
 mod bus;
 mod cli;
 mod confirmation;
 mod custom_executor;
 mod desktop_tools;
+mod dictation;
 mod hearing;
 mod history;
+mod hotkey;
 mod lifecycle;
 mod llm_protocol;
 mod memory;
 mod microphone;
 mod model_pull;
+mod notify;
 mod real_llm;
+mod setup;
 mod timers;
 mod tool_loop;
 mod user_tools;

@@ -3,6 +3,8 @@
 //! Each answer is one action, `{"tool": ..., "args": ...}`, or one reply, `{"reply": ...}`.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
+use std::sync::LazyLock;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -16,7 +18,7 @@ const FORMAT: &str =
     r#"Answer with one JSON object: {"tool":NAME,"args":{...}} to use a tool, or {"reply":TEXT} to speak. The tools:"#;
 
 /// A turn shown to the model before the conversation.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 struct Example {
     user: String,
     tool: Option<String>,
@@ -29,7 +31,18 @@ struct Example {
 
 #[derive(Deserialize)]
 struct Examples {
+    cues: HashMap<String, String>,
     turn: Vec<Example>,
+}
+
+static EXAMPLES: LazyLock<Examples> =
+    LazyLock::new(|| toml::from_str(include_str!("examples.toml")).expect("a test parses the examples"));
+
+/// Whether an English request has anything to do with a tool. One without cues always may.
+pub fn is_cued(tool: &str, request: &str) -> bool {
+    let request = request.to_lowercase();
+    let starts_a_word = |cue: &str| request.split(|c: char| !c.is_alphanumeric()).any(|word| word.starts_with(cue));
+    EXAMPLES.cues.get(tool).is_none_or(|cues| cues.split(' ').any(starts_a_word))
 }
 
 pub struct Schema {
@@ -38,7 +51,8 @@ pub struct Schema {
 }
 
 impl Schema {
-    pub fn new(tools: Vec<ToolSpec>) -> Self {
+    /// The model is told of all `tools`, so the prompt stays cached, but can write only those that are `allowed`.
+    pub fn new(tools: Vec<ToolSpec>, allowed: impl Fn(&str) -> bool) -> Self {
         let object = |properties: Value| {
             let required: Vec<_> = properties.as_object().into_iter().flat_map(|fields| fields.keys()).collect();
             json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
@@ -50,8 +64,12 @@ impl Schema {
                 json!({ "tool": { "const": tool.name }, "args": if has_parameters { tool.parameters.clone() } else { json!({ "const": {} }) } }),
             )
         };
-        let choices: Vec<_> =
-            tools.iter().map(action).chain([object(json!({ "reply": { "type": "string" } }))]).collect();
+        let choices: Vec<_> = tools
+            .iter()
+            .filter(|tool| allowed(&tool.name))
+            .map(action)
+            .chain([object(json!({ "reply": { "type": "string" } }))])
+            .collect();
         Self { tools, answer: json!({ "anyOf": choices }) }
     }
 
@@ -71,13 +89,13 @@ impl Dialect for Schema {
         let tools: Vec<_> = self.tools.iter().map(|tool| format!("{}: {}", tool.signature, tool.description)).collect();
         let system =
             json!({ "role": "system", "content": format!("{system_prompt}\n\n{FORMAT}\n{}", tools.join("\n")) });
-        let examples: Examples = toml::from_str(include_str!("examples.toml")).expect("a test parses the examples");
-        let usable = |example: &Example| {
+
+        let usable = |example: &&Example| {
             example.tool.as_ref().is_none_or(|name| self.tools.iter().any(|tool| tool.name == *name))
         };
         [system]
             .into_iter()
-            .chain(examples.turn.into_iter().filter(usable).flat_map(|example| self.example(example)))
+            .chain(EXAMPLES.turn.iter().filter(usable).cloned().flat_map(|example| self.example(example)))
             .collect()
     }
 
@@ -147,8 +165,14 @@ mod tests {
     }
 
     #[test]
+    fn a_tool_needs_its_cue_unless_it_has_none() {
+        assert!(is_cued("timer_set", "Remind me later") && is_cued("users_own", "anything"));
+        assert!(!is_cued("timer_set", "when is the next train"));
+    }
+
+    #[test]
     fn examples_name_only_the_tools_on_offer() {
-        let opening = Value::from(Schema::new(Vec::new()).opening("")).to_string();
+        let opening = Value::from(Schema::new(Vec::new(), |_| true).opening("")).to_string();
         assert!(opening.contains("Canberra") && !opening.contains("timer_set"));
     }
 }

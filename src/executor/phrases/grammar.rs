@@ -31,6 +31,8 @@ pub enum Kind {
     OneOf(Vec<(Vec<String>, Value)>),
     /// Up to three words, none of them reserved or a number.
     Name,
+    /// Up to twelve words, none of them a qualifier, without the politeness around them.
+    Title,
     Text,
     App,
     Zone,
@@ -49,6 +51,7 @@ pub struct Grammar {
     pub counting: Counting,
     pub vocabulary: HashMap<String, usize>,
     pub reserved: HashSet<String>,
+    pub qualifiers: HashSet<String>,
     pub domains: Vec<String>,
     /// What may come before a command, as "hey" does; the part of that which makes a question a
     /// request, as "could you" does; what may come after it; and what joins two commands.
@@ -102,7 +105,8 @@ impl Grammar {
             });
         }
         let vocabulary = compiler.vocabulary;
-        let reserved = file.words.reserved.iter().flat_map(|words| speller.spell(words)).collect();
+        let [reserved, qualifiers] = [&file.words.reserved, &file.words.qualifiers]
+            .map(|list| list.iter().flat_map(|words| speller.spell(words)).collect());
         let counting = Counting::new(&file.numbers, &speller);
         Ok(Self {
             language: language.into(),
@@ -110,6 +114,7 @@ impl Grammar {
             counting,
             vocabulary,
             reserved,
+            qualifiers,
             domains: file.words.domains.clone(),
             opening,
             request,
@@ -164,12 +169,13 @@ fn bind(
             (Some("negative"), ..) => Kind::Negative,
             (Some("duration"), ..) => Kind::Duration,
             (Some("name"), ..) => Kind::Name,
+            (Some("title"), ..) => Kind::Title,
             (Some("app"), ..) => Kind::App,
             (Some("zone"), ..) => Kind::Zone,
             (Some("url"), ..) => Kind::Url,
             (Some(other), ..) => {
                 return Err(format!(
-                    "`{other}` is no kind of slot; use number, negative, duration, name, text, app, zone or url"
+                    "`{other}` is no kind of slot; use number, negative, duration, name, title, text, app, zone or url"
                 ));
             }
         };

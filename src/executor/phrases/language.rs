@@ -27,6 +27,8 @@ pub struct Words {
     pub ignore: Vec<String>,
     /// Never part of a short name, such as a timer's label.
     pub reserved: Vec<String>,
+    /// Never part of a title, since they add a condition or another command.
+    pub qualifiers: Vec<String>,
     /// The endings by which a spoken name is known to be a web site.
     pub domains: Vec<String>,
     /// Read as other words.
@@ -54,6 +56,7 @@ impl PhraseFile {
         let (words, numbers) = (&mut self.words, &mut self.numbers);
         words.ignore.extend(more.words.ignore);
         words.reserved.extend(more.words.reserved);
+        words.qualifiers.extend(more.words.qualifiers);
         words.domains.extend(more.words.domains);
         words.replace.extend(more.words.replace);
         words.switches.extend(more.words.switches);

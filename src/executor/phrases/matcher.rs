@@ -23,6 +23,7 @@ pub const MAX_WORDS: usize = Positions::BITS as usize - 1;
 const MAX_COMMANDS: usize = 4;
 
 const NAME_WORDS: usize = 3;
+const TITLE_WORDS: usize = 12;
 const LOOKUP_WORDS: usize = 7;
 
 /// What the matcher needs to know about the tools and the desktop.
@@ -115,11 +116,11 @@ impl<'a> Matcher<'a> {
         None
     }
 
-    /// Where another command may start: after a joining word, or after the end of a sentence.
+    /// Where another command may start: after a joining word, or after punctuation.
     fn continuations(&self, ends: Positions) -> Positions {
         let joined = self.advance(&self.grammar.joiner.root, ends, None) & !ends;
         let punctuated =
-            each(ends).filter(|&end| self.gap_before(end).contains(['.', '!', ';'])).map(only).sum::<Positions>();
+            each(ends).filter(|&end| self.gap_before(end).contains(['.', '!', ';', ','])).map(only).sum::<Positions>();
         (joined | punctuated) & !only(self.words.len())
     }
 
@@ -143,8 +144,9 @@ impl<'a> Matcher<'a> {
         // "Mute?" asks something. "Could you mute?" asks for something.
         let in_free_text = phrase.slots.iter().any(|(_, kind)| *kind == Kind::Text);
         let last = each(self.advance(&self.grammar.closing.root, only(end), None)).next_back()?;
-        let is_question =
-            !requested && !in_free_text && (start + 1..=last).any(|position| self.gap_before(position).contains('?'));
+        let is_question = !requested
+            && (start + 1..=last)
+                .any(|position| self.gap_before(position).contains('?') && (position == last || !in_free_text));
         calls
             .iter()
             .all(|call| self.world.accepts(call) && !(is_question && self.world.mutates(&call.tool)))
@@ -234,6 +236,15 @@ impl<'a> Matcher<'a> {
             Kind::Text | Kind::Name => {
                 within(NAME_WORDS).take_while(|end| self.plain() & only(end - 1) != 0).map(only).sum()
             }
+            Kind::Title => {
+                let ends =
+                    within(TITLE_WORDS).take_while(|end| !self.grammar.qualifiers.contains(&self.words[end - 1]));
+                let is_closed_before = |end: usize| {
+                    (start + 1..end)
+                        .any(|earlier| self.advance(&self.grammar.closing.root, only(earlier), None) & only(end) != 0)
+                };
+                ends.filter(|&end| !is_closed_before(end)).map(only).sum()
+            }
             Kind::App | Kind::Zone => {
                 within(LOOKUP_WORDS).filter(|&end| self.is_known(kind, start, end)).map(only).sum()
             }
@@ -250,6 +261,11 @@ impl<'a> Matcher<'a> {
             !self.grammar.reserved.contains(&self.words[at]) && !self.grammar.counting.counts(&self.words, at)
         };
         *self.plain.get_or_init(|| (0..self.words.len()).filter(is_plain).map(only).sum())
+    }
+
+    fn says_nothing(&self, start: usize, end: usize) -> bool {
+        let only_closes = self.advance(&self.grammar.closing.root, only(start), None) & only(end) != 0;
+        only_closes || self.words[start..end].iter().all(|word| self.grammar.reserved.contains(word))
     }
 
     fn is_known(&self, kind: &Kind, start: usize, end: usize) -> bool {
@@ -286,7 +302,9 @@ impl<'a> Matcher<'a> {
             }
             Kind::OneOf(choices) => choices.iter().find(|(said, _)| self.words[start..end] == **said)?.1.clone(),
             Kind::Url => self.address(start, end)?.into(),
-            Kind::Name | Kind::App | Kind::Zone => self.original(start, end).into(),
+            Kind::Name | Kind::Title | Kind::App | Kind::Zone => self.original(start, end).into(),
+            // "A note for me" and "a note of that" do not say what to write.
+            Kind::Text if self.says_nothing(start, end) => return None,
             Kind::Text => {
                 // As it was said, with the words that matching ignores.
                 let (before, after) =

@@ -101,6 +101,10 @@ fn slots_keep_their_values() {
         ("turn the volume down by twenty five", json!(["volume_change", { "delta": -25 }])),
         ("volume à quatre-vingt-douze", json!(["volume_set", { "percent": 92 }])),
         ("What time is it in Tokyo?", json!(["clock_now", { "zone": "Tokyo" }])),
+        ("increase the volume 10%", json!(["volume_change", { "delta": 10 }])),
+        ("volume down 20 percent", json!(["volume_change", { "delta": -20 }])),
+        ("cancel the current timer", json!(["timer_cancel", {}])),
+        ("Remember that as focus time, please. Thanks!", json!(["phrase_teach", { "name": "focus time" }])),
         ("is it muted?", json!(["volume_get", {}])),
         ("set a green tea timer for 2 minutes", json!(["timer_set", { "label": "green tea", "seconds": 120 }])),
         ("Take a note: just don't pause, OK? For me.", json!(["note_add", { "text": "just don't pause, OK? For me" }])),
@@ -116,6 +120,7 @@ fn commands_can_be_joined() {
     shipped().check(&[
         ("Pause and set volume to twenty", both.clone()),
         ("Pause. Volume 20.", both.clone()),
+        ("pause, volume 20", both.clone()),
         ("Could you pause the music, and then set the volume to 20?", both),
         ("skip this song and play the next one", json!(["media_control", { "action": "next" }])),
         (
@@ -164,6 +169,12 @@ fn questions_negations_and_leftovers_trigger_nothing() {
         "nicht lauter",
         "ne coupe pas le son",
         "mute and",
+        "what's next",
+        "save it as a PDF",
+        "take a note for me",
+        "make a note of that",
+        "Note, what did I write yesterday?",
+        "remind me in 10 minutes to drink every day",
     ];
     shipped().check(&passed_on.map(|text| (text, json!([]))));
 }

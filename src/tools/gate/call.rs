@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::{Answer, Approved, Caller, Passage};
 use crate::config::Permission;
+use crate::desktop::logind;
 use crate::protocol::{CallStatus, ErrorCode, Failure, Scope, SideEffect, ToolCall, ToolResult, millis, unix_now};
 use crate::system::lock;
 use crate::text::{clip, panic_message, summary};
@@ -27,6 +28,14 @@ pub struct Valid {
     pub caller: Caller,
     pub reply: usize,
     pub position: usize,
+}
+
+pub struct Announced<'a> {
+    valid: Valid,
+    passage: &'a Passage,
+    entered: Entered<'a>,
+    id: String,
+    held: Option<Held>,
 }
 
 /// Why a call does not run.
@@ -68,20 +77,21 @@ impl Valid {
         tool.side_effect == SideEffect::ReadOnly && decision().permission == Permission::Allow
     }
 
-    pub async fn pass(self, passage: &Passage) -> Result<Answer, Failure> {
+    /// Takes the call as far as its go-ahead. An error ends the turn.
+    pub async fn announce(self, passage: &Passage) -> Result<Announced<'_>, Failure> {
         let (tool, gate) = (&self.entry.tool, &passage.gate);
         let concern = tool.concern(&self.args);
         let decision = gate.policy.decide(tool, concern.as_ref(), self.caller);
         lock(&passage.redactor).learn(&self.args);
         let ledger = Some(&gate.memory.ledger).filter(|_| !passage.dry_run);
         let mut entered = Entered { ledger, attempt: self.attempt(passage), changed_workspace: false };
-        let held = self.hold(passage, &decision, concern, &entered.attempt).await;
+        let mut held = self.hold(passage, &decision, concern, &entered.attempt).await;
 
         let asks = decision.permission == Permission::Ask && (held.is_none() || passage.dry_run);
         let call = ToolCall {
             call: passage.next_call_id(),
             tool: tool.name.clone(),
-            args: if asks { gate.redactor.for_approval(&self.args) } else { passage.redactor().value(&self.args) },
+            args: if asks { passage.redactor().for_approval(&self.args) } else { passage.redactor().value(&self.args) },
             requires_confirmation: asks,
             side_effect: tool.side_effect,
             policy: decision.rule,
@@ -89,12 +99,10 @@ impl Valid {
             queue_position: self.position,
         };
         let id = call.call.clone();
-        let mut duration = Duration::ZERO;
-        let (status, output) = if let Some(held) = held {
-            // It did not run, and what stood in its way is checked afresh each time.
+        if held.is_some() {
+            // It does not run, and what stands in its way is checked afresh each time.
             entered.attempt.outdated = true;
             passage.link.report(Progress::Call(call, Fate::NeverRuns)).await;
-            held.outcome()
         } else {
             entered.set(CallStatus::Denied, "not approved");
             match passage.link.clear(call, if asks { Fate::Asks } else { Fate::Runs }).await {
@@ -104,16 +112,12 @@ impl Valid {
                     return Err(Failure::new(ErrorCode::Denied, "the call was not approved"));
                 }
             }
-            entered.set(CallStatus::Failed, "stopped midway");
-            let started = Instant::now();
-            let mut output = self.run(passage).await;
-            if tool.side_effect == SideEffect::Mutating && !output.failed {
-                gate.memory.trail.record(&tool.name, output.reversal.take());
+            // The screen may have been locked while the question was open.
+            if asks {
+                held = self.locked_out(passage).await;
             }
-            duration = started.elapsed();
-            (if output.failed { CallStatus::Failed } else { CallStatus::Worked }, output)
-        };
-        self.record(passage, entered, id, status, output, duration).await
+        }
+        Ok(Announced { valid: self, passage, entered, id, held })
     }
 
     fn attempt(&self, passage: &Passage) -> Attempt {
@@ -153,6 +157,9 @@ impl Valid {
         if passage.dry_run {
             return Some(Held::Skipped { why: format!("dry run: {name} was not run"), done: true });
         }
+        if let Some(locked_out) = self.locked_out(passage).await {
+            return Some(locked_out);
+        }
         if let Some(earlier) = passage.gate.memory.ledger.repeated_by(attempt).filter(|_| by_model) {
             let done = earlier.status == CallStatus::Worked;
             let what = if done { "already worked" } else { "just failed" };
@@ -162,6 +169,16 @@ impl Valid {
             return Some(Held::Unfit(why));
         }
         self.entry.tool.unavailable().await.map(|why| Held::Unfit(format!("{name} is not available: {why}")))
+    }
+
+    async fn locked_out(&self, passage: &Passage) -> Option<Held> {
+        let name = &self.entry.tool.name;
+        let barred = !passage.gate.settings.allow_when_locked.contains(name) && logind::is_locked().await;
+        barred.then(|| {
+            Held::Blocked(format!(
+                "{name} is blocked while the screen is locked; unlock it, or list the tool in tools.allow_when_locked"
+            ))
+        })
     }
 
     async fn run(&self, passage: &Passage) -> Output {
@@ -180,16 +197,26 @@ impl Valid {
         };
         Output { failed: true, ..cause.into() }
     }
+}
 
-    async fn record(
-        &self,
-        passage: &Passage,
-        mut entered: Entered<'_>,
-        call: String,
-        status: CallStatus,
-        output: Output,
-        duration: Duration,
-    ) -> Result<Answer, Failure> {
+impl Announced<'_> {
+    pub async fn finish(mut self) -> Result<Answer, Failure> {
+        if let Some(held) = self.held.take() {
+            let (status, output) = held.outcome();
+            return self.record(status, output, Duration::ZERO).await;
+        }
+        self.entered.set(CallStatus::Failed, "stopped midway");
+        let (started, tool) = (Instant::now(), &self.valid.entry.tool);
+        let mut output = self.valid.run(self.passage).await;
+        if tool.side_effect == SideEffect::Mutating && !output.failed {
+            self.passage.gate.memory.trail.record(&tool.name, output.reversal.take());
+        }
+        self.record(if output.failed { CallStatus::Failed } else { CallStatus::Worked }, output, started.elapsed())
+            .await
+    }
+
+    async fn record(self, status: CallStatus, output: Output, duration: Duration) -> Result<Answer, Failure> {
+        let Self { valid, passage, mut entered, id: call, .. } = self;
         output.structured.iter().for_each(|data| lock(&passage.redactor).learn(data));
         let redactor = passage.redactor();
         let shown = clip(&redactor.text(&output.text), MAX_OUTPUT);
@@ -208,7 +235,7 @@ impl Valid {
         let structured = output.structured.map(|data| redactor.value(&data));
         let result = ToolResult {
             call,
-            tool: self.entry.tool.name.clone(),
+            tool: valid.entry.tool.name.clone(),
             status,
             output: shown,
             structured,
@@ -218,7 +245,7 @@ impl Valid {
         match (failure, status) {
             (Some(failure), CallStatus::Denied) => Err(failure),
             (Some(failure), CallStatus::Failed) => {
-                passage.survive(failure, self.caller).await?;
+                passage.survive(failure, valid.caller).await?;
                 Ok(Answer { ok: false, output: format!("tool error: {}", output.text) })
             }
             (failure, _) => Ok(Answer { ok: failure.is_none(), output: output.text }),

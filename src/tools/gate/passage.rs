@@ -23,7 +23,7 @@ pub struct Passage {
     /// Unique across restarts, and the first part of each call's id.
     pub(super) name: String,
     pub(super) calls_made: AtomicUsize,
-    pub(super) redactor: Mutex<Redactor>,
+    pub redactor: Arc<Mutex<Redactor>>,
     pub(super) unchecked_changes: Mutex<bool>,
     /// Counts the replies. Held for a whole batch, so that batches never overlap.
     replies: tokio::sync::Mutex<usize>,
@@ -35,7 +35,7 @@ impl Passage {
         let name = format!("{:x}-{}", jiff::Timestamp::now().as_microsecond(), link.job);
         let (calls_made, unchecked_changes, replies, ending) = Default::default();
         Self {
-            redactor: gate.redactor.clone().into(),
+            redactor: Arc::new(gate.redactor.clone().into()),
             gate,
             link,
             dry_run,
@@ -88,7 +88,12 @@ impl Passage {
         if let Some(ending) = self.ending() {
             return Err(ending.clone());
         }
-        let answers = join_all(calls.into_iter().map(|call| call.pass(self))).await;
+        // One by one, so that the events keep the calls' order.
+        let mut running = Vec::new();
+        for call in calls {
+            running.push(call.announce(self).await.map_err(|failure| self.end(failure))?.finish());
+        }
+        let answers = join_all(running).await;
         answers.into_iter().collect::<Result<_, _>>().map_err(|failure| self.end(failure))
     }
 

@@ -29,11 +29,11 @@ const ALWAYS_DESTRUCTIVE: [&str; 18] = [
 const POWER_VERBS: [&str; 8] =
     ["poweroff", "reboot", "halt", "kexec", "suspend", "hibernate", "terminate-user", "terminate-session"];
 
-const CHECK_PROGRAMS: [&str; 13] =
-    ["test", "[", "diff", "cmp", "pytest", "mypy", "ruff", "shellcheck", "eslint", "tsc", "ctest", "make", "grep"];
+const CHECK_PROGRAMS: [&str; 12] =
+    ["test", "[", "diff", "cmp", "pytest", "mypy", "ruff", "shellcheck", "eslint", "tsc", "ctest", "grep"];
 const CHECK_WORDS: [&str; 9] = ["test", "tests", "check", "lint", "clippy", "verify", "vet", "pytest", "unittest"];
-const RUNNERS: [&str; 12] =
-    ["cargo", "go", "npm", "pnpm", "yarn", "just", "python", "python3", "mvn", "gradle", "sh", "bash"];
+const RUNNERS: [&str; 13] =
+    ["make", "cargo", "go", "npm", "pnpm", "yarn", "just", "python", "python3", "mvn", "gradle", "sh", "bash"];
 
 /// Programs that are run for their effect, where `|| true` only means "if possible".
 const DOERS: [&str; 11] = ["mkdir", "rm", "rmdir", "touch", "cp", "mv", "ln", "kill", "pkill", "chmod", "echo"];
@@ -58,10 +58,10 @@ fn find_danger(script: &str, depth: usize) -> Option<String> {
     if commands.windows(2).any(|pair| pair[0].then == "|" && SHELLS.contains(&pair[1].program().0)) {
         return Some("it pipes text into a shell".into());
     }
-    commands.iter().find_map(|command| {
-        let (program, args) = command.program();
+    commands.iter().flat_map(Simple::readings).find_map(|(program, args)| {
         if program == "eval" || SHELLS.contains(&program) {
-            let code: Vec<_> = args.iter().skip_while(|arg| arg.starts_with('-')).cloned().collect();
+            let script_flag = args.iter().position(|arg| arg.starts_with('-') && arg.ends_with('c'));
+            let code = &args[script_flag.map_or(0, |at| at + 1)..];
             return find_danger(&code.join(" "), depth + 1);
         }
         is_destructive(program, args).then(|| format!("`{program}` is destructive as it is used here"))
@@ -84,6 +84,7 @@ fn is_destructive(program: &str, args: &[String]) -> bool {
         "dd" => args.iter().any(|arg| arg.starts_with("of=")),
         "chmod" | "chown" | "chgrp" => flag("R", "--recursive"),
         "find" => has("-delete") || args.iter().any(|arg| ["rm", "shred"].contains(&bare(arg))),
+        "git" if has("checkout") || has("restore") => has(".") && !has("--staged"),
         "git" => (has("reset") && has("--hard")) || ((has("clean") || has("push")) && flag("f", "--force")),
         "rsync" => args.iter().any(|arg| arg.starts_with("--delete")),
         "systemctl" | "loginctl" => POWER_VERBS.iter().any(|verb| has(verb)),
@@ -124,7 +125,7 @@ pub fn hides_status(script: &str, declared_check: bool) -> bool {
     commands.windows(2).any(|pair| {
         let (this, (next, next_args)) = (&pair[0], pair[1].program());
         checking |= is_check(this) && !is_condition(this);
-        let passes_on = next == "exit" && next_args != ["0"];
+        let passes_on = (next == "exit" && next_args != ["0"]) || matches!(next, "done" | "fi" | "}");
         let swallows =
             matches!(next, "true" | ":" | "exit") || (next == "echo" && next_args.iter().any(|arg| arg.contains("$?")));
         let suspect =
@@ -159,6 +160,10 @@ mod tests {
             ":(){ :|:& };:",
             "echo 1 > /dev/sda",
             "sudo ls",
+            "bash -o pipefail -c 'rm -rf x'",
+            "ls | xargs -I X rm -rf X",
+            "timeout -s KILL 5 rm -rf x",
+            "git restore .",
             "if true; then reboot; fi",
             "ls\nchmod -R 0 .",
             "r\\m -rf x",
@@ -203,6 +208,8 @@ mod tests {
             "cat a | grep -q b",
             "make || exit 1",
             "ls; pwd",
+            "make clean; ls",
+            "for f in *; do [ -f $f ] && echo $f; done",
             "if test -f a; then cat a; fi",
         ] {
             assert!(!hides_status(script, false), "{script}");

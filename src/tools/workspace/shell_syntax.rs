@@ -25,6 +25,15 @@ impl Simple {
         let at = self.words.iter().position(|word| !leads_up(word));
         at.map_or(("", &[]), |at| (bare(&self.words[at]), &self.words[at + 1..]))
     }
+
+    /// Each way to read it. After a wrapper, any word may be an option's value or the program.
+    pub fn readings(&self) -> Vec<(&str, &[String])> {
+        let takes_options = self.words.first().is_some_and(|first| WRAPPERS.contains(&bare(first)))
+            && self.words.iter().any(|word| word.starts_with('-'));
+        let later =
+            (1..self.words.len()).filter(|_| takes_options).map(|at| (bare(&self.words[at]), &self.words[at + 1..]));
+        [self.program()].into_iter().chain(later.take(8)).collect()
+    }
 }
 
 pub fn bare(program: &str) -> &str {

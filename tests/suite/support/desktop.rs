@@ -58,6 +58,38 @@ pub fn sway(home: &Home, config: &str) -> Process {
     sway
 }
 
+/// Serves D-Bus objects on one of the home's buses, until it is dropped.
+pub struct Service {
+    pub connection: zbus::Connection,
+    pub runtime: tokio::runtime::Runtime,
+}
+
+type Builder = zbus::connection::Builder<'static>;
+
+impl Service {
+    pub fn new(home: &Home, bus: &str, objects: impl FnOnce(Builder) -> zbus::Result<Builder>) -> Self {
+        let runtime = tokio::runtime::Runtime::new().unwrap();
+        let address = format!("unix:path={}", home.path(&format!("run/{bus}")).display());
+        let connection =
+            runtime.block_on(async { objects(Builder::address(address.as_str())?)?.build().await }).unwrap();
+        Self { connection, runtime }
+    }
+
+    pub fn emit(
+        &self,
+        path: &str,
+        interface: &str,
+        signal: &str,
+        body: &(impl serde::Serialize + zbus::zvariant::DynamicType),
+    ) {
+        self.runtime.block_on(self.connection.emit_signal(None::<&str>, path, interface, signal, body)).unwrap();
+    }
+}
+
+pub fn xdotool(home: &Home, arguments: &str) -> String {
+    stdout(home.command("xdotool").args(arguments.split(' ')))
+}
+
 /// A shell script, first on the home's PATH.
 pub fn script(home: &Home, name: &str, body: &str) {
     let path = home.write(&format!("bin/{name}"), format!("#!/bin/sh\n{body}\n"));
@@ -65,9 +97,10 @@ pub fn script(home: &Home, name: &str, body: &str) {
 }
 
 /// A stand-in for logind on a private system bus: the real one would really suspend.
+/// The screen is locked while the home has a file `locked`.
 pub struct Logind {
     calls: Calls,
-    _service: (zbus::Connection, tokio::runtime::Runtime, Process),
+    _service: (Service, Process),
 }
 
 type Calls = Arc<Mutex<Vec<String>>>;
@@ -93,6 +126,11 @@ impl Session {
         self.0.lock().unwrap().push("Lock".into());
     }
 
+    #[zbus(property)]
+    fn locked_hint(&self) -> bool {
+        self.1.path("locked").exists()
+    }
+
     fn set_brightness(&self, subsystem: &str, device: &str, level: u32) {
         self.1.write(&format!("{subsystem}/{device}/brightness"), level.to_string());
     }
@@ -100,18 +138,14 @@ impl Session {
 
 impl Logind {
     pub fn new(home: &Home) -> Self {
-        let (bus, calls, runtime) =
-            (bus(home, "system_bus"), Calls::default(), tokio::runtime::Runtime::new().unwrap());
-        let serve = async {
-            zbus::connection::Builder::address(format!("unix:path={}", home.path("run/system_bus").display()).as_str())?
+        let (bus, calls) = (bus(home, "system_bus"), Calls::default());
+        let service = Service::new(home, "system_bus", |builder| {
+            builder
                 .serve_at("/org/freedesktop/login1", Manager(calls.clone()))?
                 .serve_at("/org/freedesktop/login1/session/auto", Session(calls.clone(), home.clone()))?
-                .name("org.freedesktop.login1")?
-                .build()
-                .await
-        };
-        let connection = runtime.block_on(serve).unwrap();
-        Self { calls, _service: (connection, runtime, bus) }
+                .name("org.freedesktop.login1")
+        });
+        Self { calls, _service: (service, bus) }
     }
 
     pub fn calls(&self) -> Vec<String> {

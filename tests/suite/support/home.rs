@@ -94,6 +94,21 @@ impl Home {
         stdout(self.command(STTCTL).args(arguments))
     }
 
+    /// An `sttctl` that keeps running. What it prints goes to the files `NAME.out` and `NAME.err`.
+    pub fn client(&self, name: &str, arguments: &[&str]) -> Process {
+        let file = |ending| std::fs::File::create(self.path(&format!("{name}.{ending}"))).unwrap();
+        Process::spawn(self.command(STTCTL).args(arguments).stdout(file("out")).stderr(file("err")))
+    }
+
+    #[track_caller]
+    pub fn wait_for_text(&self, file: &str, text: &str) {
+        let start = std::time::Instant::now();
+        while !self.read(file).contains(text) {
+            assert!(start.elapsed() < PATIENCE, "{text:?} never came in {file}: {:?}", self.read(file));
+            std::thread::sleep(std::time::Duration::from_millis(20));
+        }
+    }
+
     pub fn start(&self, config: &str) -> Daemon {
         self.configure(config);
         self.launch(&mut self.command(DAEMON))

@@ -93,7 +93,8 @@ impl Llm {
     /// The `tool` messages of the last request, without those of earlier turns.
     pub fn answers(&self) -> Vec<Value> {
         let last = self.request(self.requests() - 1);
-        let this_turn = last["messages"].as_array().unwrap().rsplit(|message| message["role"] == "user").next().unwrap();
+        let this_turn =
+            last["messages"].as_array().unwrap().rsplit(|message| message["role"] == "user").next().unwrap();
         this_turn.iter().filter(|message| message["role"] == "tool").cloned().collect()
     }
 }

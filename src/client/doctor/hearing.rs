@@ -1,0 +1,68 @@
+//! The microphone, the speech model, and the CPU features that whisper uses.
+
+use std::time::Duration;
+
+use super::{Check, features, has_vector_instructions};
+use crate::audio::device::Input;
+use crate::audio::{RATE, rms};
+use crate::client::daemon_program;
+use crate::config;
+use crate::models::{self, Model};
+
+pub fn microphone(settings: &config::Audio) -> Check {
+    let listen = || {
+        let (mut input, mut samples) = (Input::open(&settings.device)?, Vec::new());
+        while samples.len() < RATE {
+            std::thread::sleep(Duration::from_millis(50));
+            samples.extend(input.read()?);
+        }
+        Ok::<_, String>((input.name, samples))
+    };
+    let (name, samples) = match listen() {
+        Ok(heard) => heard,
+        Err(cause) => return Check::failing("microphone", &cause, "set audio.device"),
+    };
+    let decibels = 20.0 * rms(&samples).log10();
+    let clipped = samples.iter().filter(|sample| sample.abs() > 0.98).count();
+    match format!("{name}, at {decibels:.0} dBFS over a second") {
+        _ if decibels < -100.0 => Check::warn(
+            "microphone",
+            format!("{name} is completely silent"),
+            "unmute it, or choose another with audio.device",
+        ),
+        level if clipped * 100 > samples.len() => {
+            Check::warn("microphone", format!("{level}, and clipping"), "lower its input volume")
+        }
+        level => Check::ok("microphone", level),
+    }
+}
+
+pub fn model(settings: &config::Stt) -> Check {
+    match Model::named(&settings.model).and_then(Model::installed) {
+        Ok(path) if models::verify_whisper(&path).is_ok() => Check::ok("model", path.display().to_string()),
+        Ok(path) => Check::fail(
+            "model",
+            format!("{} is not a whole ggml Whisper model", path.display()),
+            "run `sttctl model pull --force`",
+        ),
+        Err(cause) => Check::failing("model", &cause, "run `sttctl model pull`"),
+    }
+}
+
+pub fn cpu() -> Check {
+    const REBUILD: &str = "build it again on this machine, with GGML_LLAMAFILE=ON";
+    let asked =
+        daemon_program().and_then(|daemon| std::process::Command::new(daemon).arg("--cpu-features").output().ok());
+    let info = match asked {
+        None => return Check::fail("cpu", "stt-daemon is not installed", "install it beside sttctl"),
+        Some(output) if !output.status.success() => {
+            return Check::fail("cpu", format!("stt-daemon does not run here ({})", output.status), REBUILD);
+        }
+        Some(output) => String::from_utf8_lossy(&output.stdout).into_owned(),
+    };
+    let used = features(&info);
+    match format!("whisper uses {}", used.join(" ")) {
+        detail if has_vector_instructions(&used) && used.contains(&"LLAMAFILE") => Check::ok("cpu", detail),
+        detail => Check::warn("cpu", format!("{detail}, which is not the tuned path"), REBUILD),
+    }
+}

@@ -1,0 +1,113 @@
+//! The LLM server: whether it is there, has the slots, knows tools, and was built to be fast.
+
+use std::path::Path;
+use std::time::Duration;
+
+use super::{Check, features, has_vector_instructions};
+use crate::config::{self, Config, ExecutorKind, ToolMode};
+use crate::llm::{Capabilities, Client, Launch};
+use crate::protocol::{PartStatus, Snapshot};
+use crate::system::health::HealthBoard;
+use crate::system::process;
+
+pub async fn checks(config: &Config, daemon: Option<&Snapshot>) -> Vec<Check> {
+    let settings = &config.llm;
+    if config.executor.kind == ExecutorKind::Null && !config.dictation.cleanup {
+        return vec![Check::ok("llm", "not used")];
+    }
+    let Some(url) = &settings.url else { return own_server(settings, daemon).await };
+    let probed =
+        async { Client::new(settings.clone(), None, HealthBoard::default().part("llm"))?.capabilities().await };
+    let server = match probed.await {
+        Ok(server) => server,
+        Err(cause) => return vec![Check::failing("llm", &cause, "wait for the server to load, or correct llm.url")],
+    };
+    let mut checks = vec![Check::ok("llm", format!("reachable, with a context of {} tokens", server.context))];
+    if server.slots.is_some() {
+        checks.extend([slots(settings, server), tools(settings, server)]);
+        // A server does not tell how it was built. One on this machine is most likely the one on PATH.
+        if let Some(program) = process::find_program(&settings.server_program)
+            .filter(|_| url.contains("//127.") || url.contains("//localhost"))
+        {
+            checks.push(build(&program).await);
+        }
+    }
+    checks
+}
+
+async fn own_server(settings: &config::Llm, daemon: Option<&Snapshot>) -> Vec<Check> {
+    let launch = match Launch::new(settings) {
+        Ok(launch) => launch,
+        Err(cause) => return vec![Check::failing("llm", &cause, "set llm.url")],
+    };
+    let check =
+        match daemon.and_then(|daemon| daemon.health.get("llm")).filter(|health| health.status == PartStatus::Degraded)
+        {
+            Some(health) => {
+                Check::fail("llm", &health.detail, "check llm.model and llm.server_args, then run `sttctl reload`")
+            }
+            None => Check::ok("llm", format!("the daemon's own server, with {}", launch.model.display())),
+        };
+    vec![check, build(&launch.program).await]
+}
+
+fn slots(settings: &config::Llm, server: Capabilities) -> Check {
+    let count = server.slots.unwrap_or_default();
+    match settings.slot_id.max(settings.aux_slot_id) {
+        Some(slot) if u64::from(slot) >= count => {
+            let fix = format!(
+                "start llama-server with --parallel {}, or lower llm.slot_id and llm.aux_slot_id",
+                u64::from(slot) + 1
+            );
+            Check::fail(
+                "llm slots",
+                format!("slot {slot} is configured, but the server has {count}, counted from 0"),
+                &fix,
+            )
+        }
+        _ => Check::ok("llm slots", count.to_string()),
+    }
+}
+
+fn tools(settings: &config::Llm, server: Capabilities) -> Check {
+    match (server.native_tools, settings.tool_mode) {
+        (true, _) => Check::ok("llm tools", "the model's template has them"),
+        (false, ToolMode::Native) => Check::fail(
+            "llm tools",
+            "the model's template has none, so it ignores them",
+            "set llm.tool_mode to \"auto\"",
+        ),
+        (false, _) => Check::ok("llm tools", "the model's template has none, so schema mode is used"),
+    }
+}
+
+/// llama-server prints its features as it starts, before it finds that there is no model.
+async fn build(program: &Path) -> Check {
+    let Ok(folder) = tempfile::tempdir() else {
+        return Check::warn("llm build", "not checked", "make a temporary folder available");
+    };
+    let mut command = process::command(program);
+    command.arg("--model").arg(folder.path().join("none.gguf")).arg("--host").arg(folder.path().join("probe.sock"));
+    let log = tokio::time::timeout(Duration::from_secs(20), process::run(&mut command, b""))
+        .await
+        .ok()
+        .and_then(Result::ok)
+        .map(|ran| ran.stderr)
+        .unwrap_or_default();
+    let name = program.display();
+    match log.lines().find(|line| line.contains("system_info")).map(features) {
+        Some(used) if has_vector_instructions(&used) => {
+            Check::ok("llm build", format!("{name} uses {}", used.join(" ")))
+        }
+        Some(_) => Check::warn(
+            "llm build",
+            format!("{name} was built without vector instructions, and is many times slower"),
+            "install llama.cpp's own release, or build it on this machine",
+        ),
+        None => Check::warn(
+            "llm build",
+            format!("{name} does not tell its CPU features"),
+            "run it by hand, and look for AVX2 or NEON in its system_info line",
+        ),
+    }
+}

@@ -1,0 +1,73 @@
+//! The `[dictation]` and `[hotkey]` sections.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::toml_file::any_case;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Dictation {
+    #[serde(deserialize_with = "any_case")]
+    pub backend: TypingBackend,
+    #[serde(deserialize_with = "any_case")]
+    pub paste_keys: PasteKeys,
+    pub trailing_space: bool,
+    pub spoken_punctuation: bool,
+    pub cleanup: bool,
+    pub replacements: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TypingBackend {
+    #[default]
+    Auto,
+    Wtype,
+    Xdotool,
+    Dotool,
+    Ydotool,
+    Clipboard,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum PasteKeys {
+    #[default]
+    #[serde(rename = "ctrl+v")]
+    CtrlV,
+    #[serde(rename = "ctrl+shift+v")]
+    CtrlShiftV,
+    #[serde(rename = "shift+insert")]
+    ShiftInsert,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Hotkey {
+    #[serde(deserialize_with = "any_case")]
+    pub backend: KeyBackend,
+    pub command: String,
+    pub dictate: String,
+    pub cancel: String,
+    pub tap_ms: u16,
+    pub cues: bool,
+}
+
+impl Default for Hotkey {
+    fn default() -> Self {
+        let [command, dictate, cancel] = ["ctrl+alt+space", "ctrl+alt+period", "ctrl+alt+comma"].map(str::to_owned);
+        Self { backend: KeyBackend::Auto, command, dictate, cancel, tap_ms: 300, cues: true }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum KeyBackend {
+    Auto,
+    Portal,
+    X11,
+    Evdev,
+    /// Only the sound cues, for keys that the compositor binds
+    None,
+}

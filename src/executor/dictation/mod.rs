@@ -1,0 +1,109 @@
+//! Dictation: the text is tidied and typed. It never reaches a phrase or a tool.
+
+mod cleanup;
+mod rewrite;
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use rewrite::Rewriter;
+use tokio::sync::{Mutex, watch};
+
+use super::{Context, Executor};
+use crate::config;
+use crate::desktop::clipboard::Clipboard;
+use crate::desktop::logind;
+use crate::desktop::typing::Typist;
+use crate::llm::Client;
+use crate::protocol::{ErrorCode, Event, Failure};
+use crate::system::health::Reporter;
+
+/// The right to type. Dictations take turns in their order, and none types while a talk key may be held.
+#[derive(Clone, Default)]
+pub struct Keyboard {
+    turns: Arc<Mutex<()>>,
+    recording: watch::Sender<bool>,
+}
+
+impl Keyboard {
+    pub fn set_recording(&self, recording: bool) {
+        self.recording.send_if_modified(|known| std::mem::replace(known, recording) != recording);
+    }
+}
+
+pub struct Dictation {
+    settings: config::Dictation,
+    rewriter: Rewriter,
+    llm: Arc<Client>,
+    keyboard: Keyboard,
+    health: Reporter,
+}
+
+impl Dictation {
+    pub fn new(
+        settings: &config::Dictation,
+        llm: Arc<Client>,
+        keyboard: Keyboard,
+        health: Reporter,
+    ) -> Result<Self, String> {
+        Ok(Self { rewriter: Rewriter::new(settings)?, settings: settings.clone(), llm, keyboard, health })
+    }
+
+    async fn prepare(&self, heard: &str, context: &Context) -> String {
+        let mut text = heard.to_owned();
+        if self.settings.cleanup {
+            match cleanup::clean(&self.llm, heard).await {
+                Ok(cleaned) => text = cleaned,
+                Err(cause) => {
+                    fell_back(context, format!("the clean-up failed, so the raw text is used: {cause}")).await
+                }
+            }
+        }
+        self.rewriter.apply(&text)
+    }
+
+    async fn write(&self, text: &str, context: &Context) -> Result<(), String> {
+        let typist = match Typist::find(&self.settings, text).await {
+            Ok(typist) => typist,
+            Err(cause) => {
+                let copied = async { Clipboard::find().await?.write(text).await }.await.is_ok();
+                return Err(if copied { format!("{cause}; the text is on the clipboard") } else { cause });
+            }
+        };
+        if !typist.passed_over.is_empty() {
+            fell_back(context, format!("typing with {}, because {}", typist.name(), typist.passed_over.join("; ")))
+                .await;
+        }
+        typist.write(&format!("{text}{}", if self.settings.trailing_space { " " } else { "" })).await?;
+        self.health.ok(typist.name());
+        Ok(())
+    }
+}
+
+async fn fell_back(context: &Context, message: String) {
+    context.publish(Event::error(&Failure::new(ErrorCode::Fallback, message), false)).await;
+}
+
+#[async_trait]
+impl Executor for Dictation {
+    fn name(&self) -> &str {
+        "dictate"
+    }
+
+    async fn execute(&self, heard: &str, context: &Context) -> Result<String, Failure> {
+        let _turn = self.keyboard.turns.lock().await;
+        let text = self.prepare(heard, context).await;
+        if context.is_dry_run() {
+            return Ok(text);
+        }
+        let _ = self.keyboard.recording.subscribe().wait_for(|recording| !recording).await;
+        let (code, cause) = if logind::is_locked().await {
+            (ErrorCode::Locked, "the screen is locked, so nothing was typed".to_owned())
+        } else {
+            let Err(cause) = self.write(&text, context).await else { return Ok(text) };
+            self.health.degraded(&cause);
+            (ErrorCode::TypingError, cause)
+        };
+        Err(Failure::new(code, format!("{cause}; `sttctl last` prints the text")).with_result(text))
+    }
+}

@@ -1,0 +1,88 @@
+//! `sttctl setup` and `sttctl doctor`.
+
+use crate::support::desktop::{self, Logind, script};
+use crate::support::sound::Room;
+use crate::support::*;
+
+const SERVICE: &str = ".config/systemd/user/stt-assistant.service";
+const SOCKET: &str = ".config/systemd/user/stt-assistant.socket";
+
+#[test]
+fn setup_installs_keeps_edits_and_uninstalls() {
+    let home = Home::with_whisper();
+    script(&home, "systemctl", "echo \"$@\" >> systemctl.log");
+    home.set("XDG_CURRENT_DESKTOP", "sway");
+    let planned = home.ctl(&["setup", "--dry-run"]);
+    assert!(planned.contains("would get the model qwen3-4b") && planned.contains("bindsym --release"), "{planned}");
+    assert!(!home.path(".config").exists() && !home.path("systemctl.log").exists());
+
+    home.ctl(&["setup", "--no-llm"]);
+    assert_eq!(
+        home.read("systemctl.log"),
+        "--user daemon-reload\n--user enable --now stt-assistant.socket stt-assistant.service\n"
+    );
+    stdout(home.command("systemd-analyze").env_remove("XDG_DATA_DIRS").args(["--user", "verify", SERVICE]));
+    assert!(home.read(SERVICE).contains(home::DAEMON.trim_end_matches("/stt-daemon")));
+    home.launch(&mut home.command(home::DAEMON)).run("what time is it").worked();
+
+    let edited = home.read(SERVICE).replace("RestartSec=1", "RestartSec=9");
+    home.write(SERVICE, &edited);
+    home.configure("executor.kind = 'null' # mine");
+    home.ctl(&["setup"]);
+    home.ctl(&["setup", "--uninstall"]);
+    assert!(home.read(SERVICE) == edited && !home.path(SOCKET).exists());
+    assert!(
+        home.read(".config/stt-assistant/config.toml").ends_with("# mine")
+            && home.read("systemctl.log").contains("disable --now")
+    );
+}
+
+/// Each check by its name. Every one that is not ok must have a fix.
+fn doctor(home: &Home) -> Value {
+    let output = home.sttctl(&["doctor", "--json"]);
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(report["ok"], output.status.success());
+    let checks = report["checks"].as_array().unwrap().iter();
+    checks
+        .inspect(|check| assert_eq!(check["status"] != "ok", check["fix"].is_string(), "{check}"))
+        .map(|check| (check["name"].as_str().unwrap(), check.clone()))
+        .collect()
+}
+
+#[test]
+fn the_doctor_names_each_fault_with_the_daemon_down() {
+    let (llm, home) = (Llm::new(), Home::new());
+    llm.script().props = Some(json!({ "total_slots": 1, "chat_template_caps": { "supports_tools": false } }));
+    home.configure(&format!("[llm]\nurl = '{}'\nslot_id = 3\ntool_mode = 'native'", llm.url));
+    let checks = doctor(&home);
+    for (name, status, said) in [
+        ("daemon", "warn", "sttctl setup"),
+        ("microphone", "fail", "audio.device"),
+        ("model", "fail", "sttctl model pull base"),
+        ("cpu", "ok", "LLAMAFILE"),
+        ("llm slots", "fail", "--parallel 4"),
+        ("llm tools", "fail", "tool_mode"),
+        ("typing", "warn", "install wtype"),
+        ("hotkey", "warn", "compositor"),
+        ("notifications", "warn", "dunst"),
+        ("screen lock", "warn", "counts as unlocked"),
+    ] {
+        assert_eq!(checks[name]["status"], status, "{}", checks[name]);
+        assert_has(&checks[name], said);
+    }
+    assert_has(&checks["llm build"], "llama-server");
+    assert!(!checks["llm build"].to_string().contains("does not tell"));
+}
+
+#[test]
+fn the_doctor_is_content_with_a_working_desktop() {
+    let home = Home::with_whisper();
+    let (_display, _logind, room) = (desktop::x11(&home), Logind::new(&home), Room::new(&home));
+    let _daemon = home.start(home::NULL);
+    assert_has(&doctor(&home)["microphone"], "silent");
+    room.pactl(&["load-module", "module-sine", "sink=room"]);
+    let checks = doctor(&home);
+    for name in ["config", "daemon", "microphone", "model", "llm", "typing", "hotkey", "screen lock"] {
+        assert_eq!(checks[name]["status"], "ok", "{}", checks[name]);
+    }
+}
