@@ -99,15 +99,8 @@ impl Typist {
     async fn press_keys(&self, text: &str) -> Result<(), String> {
         match self.keyboard {
             Backend::Wtype => self.run(&["-"], text).await,
-            // For a letter that no key has, it remaps one, and applications need a moment to notice.
-            Backend::Xdotool => {
-                self.run(
-                    &["type", "--clearmodifiers", "--delay", if text.is_ascii() { "4" } else { "40" }, "--file", "-"],
-                    text,
-                )
-                .await
-            }
-            Backend::Dotool => {
+            Backend::Xdotool => self.press_on_x11(text).await,
+Backend::Dotool => {
                 self.run(&[], &if text.is_empty() { String::new() } else { format!("type {text}\n") }).await
             }
             _ => self.run(&["type", "--file", "-"], text).await,
