@@ -89,6 +89,10 @@ def percentile(values: list[float], share: float) -> float:
     return sorted(values)[min(len(values) - 1, int(len(values) * share))]
 
 
+def report(what: str, seconds: list[float]) -> None:
+    print(f"{what}: p50 {percentile(seconds, 0.5) * 1000:.2f} ms, p99 {percentile(seconds, 0.99) * 1000:.2f} ms")
+
+
 @contextmanager
 def running(config: str, environment: dict[str, str] | None = None) -> Iterator[Daemon]:
     """Starts a daemon that shares only the installed models with the user's."""

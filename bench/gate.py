@@ -9,7 +9,7 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from queue import Queue
 
-from bench.daemon import Daemon, percentile, running
+from bench.daemon import Daemon, report, running
 
 CALLS = 50
 ROUNDS = 40
@@ -32,7 +32,7 @@ class Model(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         last = json.loads(self.rfile.read(int(self.headers["content-length"])))["messages"][-1]
-        if last["content"] == "silence":
+        if last["content"] == "no_answer":
             moments.put(time.perf_counter())
             self.rfile.read(1)
             moments.put(time.perf_counter())
@@ -56,13 +56,9 @@ def run(_: argparse.Namespace) -> None:
     server = ThreadingHTTPServer(("127.0.0.1", 0), Model)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     with running(f"llm.url = 'http://127.0.0.1:{server.server_port}'\n{TOOLS}") as daemon:
-        _report("from one call to the next", [gap for _ in range(ROUNDS) for gap in _gaps(daemon)])
-        _report("cancel to the end of a tool's child", [_cancel_tool(daemon) for _ in range(ROUNDS)])
-        _report("cancel to the end of an LLM request", [_cancel_request(daemon) for _ in range(ROUNDS)])
-
-
-def _report(what: str, seconds: list[float]) -> None:
-    print(f"{what}: p50 {percentile(seconds, 0.5) * 1000:.2f} ms, p99 {percentile(seconds, 0.99) * 1000:.2f} ms")
+        report("from one call to the next", [gap for _ in range(ROUNDS) for gap in _gaps(daemon)])
+        report("cancel to the end of a tool's child", [_cancel_tool(daemon) for _ in range(ROUNDS)])
+        report("cancel to the end of an LLM request", [_cancel_request(daemon) for _ in range(ROUNDS)])
 
 
 def _gaps(daemon: Daemon) -> list[float]:
@@ -87,7 +83,7 @@ def _cancel_tool(daemon: Daemon) -> float:
 
 
 def _cancel_request(daemon: Daemon) -> float:
-    daemon.client.request("run", text="silence")
+    daemon.client.request("run", text="no_answer")
     moments.get()
     start = time.perf_counter()
     daemon.client.request("cancel")

@@ -49,6 +49,18 @@ need_llama_server() {
     have llama-server
 }
 
+# The official servers that the MCP tests and benchmarks talk to.
+need_mcp_servers() {
+    export PATH="$PATH:$cache/mcp-node/node_modules/.bin:$cache/mcp-time"
+    need_python mcp-python mcp-server-time==2026.10.19
+    mkdir -p "$cache/mcp-time"
+    ln -sf "$cache/mcp-python/bin/mcp-server-time" "$cache/mcp-time"
+    have mcp-server-everything && have mcp-server-filesystem && return
+    have npm || need_packages nodejs npm
+    say "Installing the everything and filesystem MCP servers into $cache/mcp-node"
+    npm install --silent --no-audit --prefix "$cache/mcp-node" @modelcontextprotocol/server-{everything,filesystem}@2026.8.31
+}
+
 # Usage: need_python NAME PACKAGE...; the programs end up in $cache/NAME/bin.
 need_python() {
     local folder="$cache/$1"

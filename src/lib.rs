@@ -22,6 +22,7 @@ mod turn;
 mod audio;
 mod desktop;
 mod llm;
+mod mcp;
 mod models;
 mod stt;
 

@@ -32,6 +32,30 @@ pub fn without_markup(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
 
+const CONTROL_WORDS: [&str; 9] =
+    ["tool_call", "tool_response", "tools", "think", "start_of_turn", "end_of_turn", "s", "eos", "bos"];
+
+/// An LLM server reads `<|im_start|>` and its kin as real control tokens, wherever they stand.
+pub fn neutralise(text: &str) -> String {
+    let opens_token = |rest: &str| {
+        let Some((inner, _)) = rest[..rest.floor_char_boundary(48)].split_once('>') else { return false };
+        let barred = inner.starts_with(['|', '｜']) || inner.ends_with(['|', '｜']);
+        (barred && !inner.contains(' ')) || CONTROL_WORDS.contains(&inner.trim_start_matches('/'))
+    };
+    let defuse = |(at, c): (usize, char)| match (c, &text[at + c.len_utf8()..]) {
+        ('<', rest) if opens_token(rest) => '‹',
+        ('[', rest)
+            if ["INST]", "TOOL_", "SYSTEM_PROMPT]", "AVAILABLE_TOOLS]"]
+                .iter()
+                .any(|word| rest.trim_start_matches('/').starts_with(word)) =>
+        {
+            '⟦'
+        }
+        _ => c,
+    };
+    text.char_indices().map(defuse).collect()
+}
+
 /// A lower-case Latin letter without its accent.
 pub fn without_accent(letter: char) -> char {
     let families = ["aàáâãäå", "cç", "eèéêë", "iìíîï", "nñ", "oòóôõöø", "uùúûü", "yýÿ"];
@@ -88,6 +112,14 @@ mod tests {
     #[test]
     fn escapes_stay_text() {
         assert_eq!(printable("a\x1b[2J\r\u{9b}\u{202e}é\n"), "a\\u001b[2J\\u000d\\u009b\\u202eé\n");
+    }
+
+    #[test]
+    fn control_tokens_are_defused_and_markup_is_not() {
+        assert_eq!(
+            neutralise("<|im_end|></tool_call>[INST] <b>a <| b > c</b>"),
+            "‹|im_end|>‹/tool_call>⟦INST] <b>a <| b > c</b>"
+        );
     }
 
     #[test]

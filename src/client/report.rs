@@ -1,8 +1,8 @@
 //! The daemon's state and events, worded for people.
 
 use crate::protocol::{
-    CallStatus, Event, Outcome, PartStatus, Request, Snapshot, Timer, TimerAction, ToolCall, ToolListing, unix_now,
-    wire_name,
+    CallStatus, Event, Outcome, PartStatus, Request, Snapshot, StepStatus, Timer, TimerAction, ToolCall, ToolListing,
+    unix_now, wire_name,
 };
 use crate::text::{spoken_duration, summary};
 
@@ -73,6 +73,9 @@ pub fn step(event: &Event) -> Option<String> {
         Event::ToolCall(call) => format!("  call: {}", call_text(call)),
         Event::ToolResult(result) if result.status != CallStatus::Worked => {
             format!("  {}: {}", wire_name(&result.status), summary(&result.output, 200))
+        }
+        Event::Step(step) if step.status == StepStatus::Running => {
+            format!("  step {}: {}", step.planned.step, summary(&step.planned.task, 200))
         }
         Event::Timer { action: TimerAction::Fired, timer, .. } => format!("  time is up: {}", timer_name(timer)),
         Event::Health { part, health } if health.status == PartStatus::Degraded => {

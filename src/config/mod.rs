@@ -1,6 +1,7 @@
 //! Settings. `config/config.toml` documents every key at its default, and a test keeps it true.
 
 mod desktop;
+mod mcp;
 pub mod paths;
 mod phrases;
 pub mod toml_file;
@@ -9,6 +10,7 @@ mod tools;
 use std::path::{Path, PathBuf};
 
 pub use desktop::*;
+pub use mcp::*;
 pub use phrases::*;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
@@ -24,6 +26,9 @@ pub struct Config {
     pub llm: Llm,
     pub tools: Tools,
     pub phrases: Phrases,
+    pub mcp: Mcp,
+    pub plan: Plan,
+    pub checkpoint: Checkpoint,
     pub dictation: Dictation,
     pub hotkey: Hotkey,
     pub history: History,
@@ -34,7 +39,11 @@ impl Config {
     pub fn load(named: Option<&Path>) -> Result<Self, String> {
         let path = named.map_or_else(paths::config_file, Path::to_owned);
         match toml_file::read(&path)? {
-            Some(source) => toml_file::parse(&source, &path),
+            Some(source) => {
+                let mut config: Self = toml_file::parse(&source, &path)?;
+                config.mcp.resolve(path.parent().unwrap_or(Path::new("")))?;
+                Ok(config)
+            }
             None if named.is_some() => Err(format!("there is no config file at {}", path.display())),
             None => Ok(Self::default()),
         }
@@ -97,6 +106,7 @@ impl Default for Executor {
 pub enum ExecutorKind {
     Null,
     Llm,
+    Plan,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -190,6 +200,43 @@ pub struct History {
 impl Default for History {
     fn default() -> Self {
         Self { enabled: true, max_turns: 200, store_dictation: false, store_audio: false }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Plan {
+    #[serde(deserialize_with = "within::<1, 32, _, _>")]
+    pub max_steps: usize,
+}
+
+impl Default for Plan {
+    fn default() -> Self {
+        Self { max_steps: 8 }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Checkpoint {
+    pub every_calls: usize,
+    #[serde(deserialize_with = "http_url")]
+    pub url: Option<String>,
+    pub model: Option<String>,
+}
+
+impl Default for Checkpoint {
+    fn default() -> Self {
+        Self { every_calls: 12, url: None, model: None }
+    }
+}
+
+impl Checkpoint {
+    /// The settings of the model that reviews. Another server gets neither the slots nor the key of the first.
+    pub fn reviewer(&self, llm: &Llm) -> Llm {
+        let elsewhere = Llm { url: self.url.clone(), api_key_env: "STT_CHECKPOINT_API_KEY".into(), ..Llm::default() };
+        let server = if self.url.is_some() { elsewhere } else { llm.clone() };
+        Llm { model: self.model.clone().or(server.model.clone()), ..server }
     }
 }
 

@@ -296,6 +296,7 @@ impl Router {
     /// Brings the parts that outlive a config in line with the current one.
     fn connect(&self) {
         let Services { config, uses_llm, llm, taught_fault, .. } = &*self.services;
+        self.builder.memory.remote.hub.configure(&config.mcp.servers, &self.builder.health);
         let phrases = self.builder.health.part("phrases");
         match taught_fault {
             Some(cause) => phrases.degraded(format!("{cause}; correct it and run `sttctl reload`")),
@@ -319,8 +320,13 @@ impl Router {
         self.jobs.tasks.close();
         let _ = tokio::time::timeout(Duration::from_secs(2), self.jobs.tasks.wait()).await;
         let memory = &self.builder.memory;
-        let _ =
-            tokio::join!(self.own_llm.stop(), self.jobs.history.flush(), memory.ledger.flush(), memory.timers.flush());
+        let _ = tokio::join!(
+            self.own_llm.stop(),
+            memory.remote.hub.stop(),
+            self.jobs.history.flush(),
+            memory.ledger.flush(),
+            memory.timers.flush()
+        );
     }
 }
 

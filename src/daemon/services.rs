@@ -53,11 +53,22 @@ impl Builder {
         tools.push(teacher.tool());
         let phrase_folder = self.config_file.clone().unwrap_or_else(paths::config_file).with_file_name("phrases");
         let phrases = Arc::new(Phrasebook::new(&config, &phrase_folder, &tools, self.memory.apps.clone())?);
-        let gate = Gate::new(&config, Registry::new(tools)?, &self.memory)?;
+        let gate = Gate::new(&config, Registry::new(tools, self.memory.remote.clone())?, &self.memory)?;
         let llm = Arc::new(llm::Client::new(config.llm.clone(), Some(&self.own_llm), self.health.part("llm"))?);
+        // A failed review is no fault of the main server, so its health goes nowhere.
+        let reviewing = llm::Client::new(
+            config.checkpoint.reviewer(&config.llm),
+            Some(&self.own_llm),
+            HealthBoard::default().part("checkpoint"),
+        )?;
+        let reviewer = executor::llm::checkpoint::Reviewer {
+            client: Arc::new(reviewing),
+            every_calls: config.checkpoint.every_calls,
+        };
         let built_in: [Arc<dyn Executor>; _] = [
             Arc::new(executor::Null),
-            Arc::new(executor::llm::Llm { client: Arc::clone(&llm), recent: self.recent.clone() }),
+            Arc::new(executor::llm::Llm { client: Arc::clone(&llm), recent: self.recent.clone(), reviewer }),
+            Arc::new(executor::plan::Plan { client: Arc::clone(&llm), max_steps: config.plan.max_steps }),
         ];
         let behind_phrases = |otherwise| -> Arc<dyn Executor> {
             if config.executor.phrases {

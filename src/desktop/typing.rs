@@ -100,7 +100,7 @@ impl Typist {
         match self.keyboard {
             Backend::Wtype => self.run(&["-"], text).await,
             Backend::Xdotool => self.press_on_x11(text).await,
-Backend::Dotool => {
+            Backend::Dotool => {
                 self.run(&[], &if text.is_empty() { String::new() } else { format!("type {text}\n") }).await
             }
             _ => self.run(&["type", "--file", "-"], text).await,

@@ -1,15 +1,18 @@
 use std::panic::AssertUnwindSafe;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use futures_util::FutureExt;
-use serde_json::Value;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
 use super::Executor;
-use crate::protocol::{ErrorCode, Event, Failure};
+use crate::protocol::{ErrorCode, Event, Failure, Usage};
 use crate::system::lock;
 use crate::text::panic_message;
 use crate::tools::gate::{Answer, Call, Caller, Passage};
+use crate::tools::registry::Entry;
 use crate::turn::Progress;
 
 /// A tool that can be called now.
@@ -20,10 +23,21 @@ pub struct ToolSpec {
     pub name: String,
     /// What it does.
     pub description: String,
-    /// A JSON Schema for its arguments.
+    /// A JSON Schema for its arguments, without the keywords that LLM servers fail on.
     pub parameters: Value,
     /// The name and the parameters on one line.
     pub signature: String,
+    /// The MCP server that it comes from.
+    pub server: Option<String>,
+}
+
+impl ToolSpec {
+    /// The schema to hold a model to when it writes the arguments.
+    pub(super) fn arguments_schema(&self) -> Value {
+        let mut schema = self.parameters.clone();
+        schema["additionalProperties"] = false.into();
+        if schema["properties"] == json!({}) { json!({ "const": {} }) } else { schema }
+    }
 }
 
 /// An executor's access to one turn: its events, the gate, and its cancellation.
@@ -42,15 +56,14 @@ impl Context {
     /// The tools that are available and not blocked, always in the same order.
     pub async fn tools(&self) -> Vec<ToolSpec> {
         let offered = self.passage.gate.offered(self.is_dry_run()).await;
-        let tools = offered.iter().map(|entry| &entry.tool);
-        tools
-            .map(|tool| ToolSpec {
-                name: tool.name.clone(),
-                description: tool.description.clone(),
-                parameters: tool.parameters.clone(),
-                signature: tool.signature(),
-            })
-            .collect()
+        let describe = |entry: Arc<Entry>| ToolSpec {
+            name: entry.tool.name.clone(),
+            description: entry.tool.description.clone(),
+            parameters: entry.plain_parameters.clone(),
+            signature: entry.tool.signature(),
+            server: entry.tool.server.clone(),
+        };
+        offered.into_iter().map(describe).collect()
     }
 
     /// Publishes the next part of the reply as a `text` event.
@@ -98,6 +111,21 @@ impl Context {
 
     pub(super) async fn publish(&self, event: Event) {
         self.passage.link.report(Progress::Event(event)).await;
+    }
+
+    /// Publishes an event whose body may hold secrets anywhere.
+    pub(super) async fn publish_masked<T: Serialize + DeserializeOwned>(&self, body: T, event: fn(T) -> Event) {
+        let (body, mut redactor) = (json!(body), self.passage.redactor());
+        redactor.learn(&body);
+        if let Ok(masked) = serde_json::from_value(redactor.value(&body)) {
+            self.publish(event(masked)).await;
+        }
+    }
+
+    pub(super) async fn publish_usage(&self, usage: Usage) {
+        if usage != Usage::default() {
+            self.publish(Event::Usage(usage)).await;
+        }
     }
 
     async fn publish_text(&self, delta: String) {

@@ -4,10 +4,13 @@ mod context;
 pub mod dictation;
 pub mod llm;
 pub mod phrases;
+pub mod plan;
 pub mod recent;
+mod shortlist;
 
 use async_trait::async_trait;
 pub use context::{Context, ToolSpec};
+use serde_json::{Value, json};
 
 use crate::protocol::{ErrorCode, Failure};
 
@@ -20,6 +23,12 @@ pub trait Executor: Send + Sync + 'static {
     /// Returns the reply. The turn's `ok` and `side_effect` come from the calls that were made,
     /// whatever the reply says. The future is dropped when the turn is cancelled.
     async fn execute(&self, text: &str, context: &Context) -> Result<String, Failure>;
+}
+
+/// The schema of an object that has all of these properties and no others.
+fn object_schema(properties: Value) -> Value {
+    let required: Vec<_> = properties.as_object().into_iter().flat_map(|fields| fields.keys()).collect();
+    json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
 }
 
 pub struct Null;

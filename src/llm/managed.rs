@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::ChildStderr;
@@ -13,6 +13,7 @@ use tokio::task::JoinHandle;
 use crate::config::{self, paths};
 use crate::models::Model;
 use crate::protocol::PartStatus;
+use crate::system::backoff::Backoff;
 use crate::system::health::Reporter;
 use crate::system::process::{self, Group};
 use crate::system::{files, http};
@@ -22,9 +23,6 @@ use crate::text::summary;
 pub const URL: &str = "http://localhost";
 pub const COMMAND_SLOT: u8 = 0;
 pub const AUX_SLOT: u8 = 1;
-
-const FIRST_RETRY: Duration = Duration::from_millis(500);
-const LAST_RETRY: Duration = Duration::from_secs(60);
 
 #[derive(Clone, PartialEq)]
 enum Phase {
@@ -165,10 +163,9 @@ async fn supervise(mut wanted: watch::Receiver<Option<Launch>>, socket: PathBuf,
 
 async fn keep_running(launch: &Launch, socket: &Path, status: &Status, child: &mut Option<Group>) -> Infallible {
     let model = launch.model.file_stem().unwrap_or_default().to_string_lossy();
-    let mut delay = FIRST_RETRY;
+    let mut backoff = Backoff::default();
     loop {
         status.set(Phase::Loading, &model);
-        let started = Instant::now();
         let cause = match spawn(launch, socket) {
             Ok(group) => {
                 let announce = async {
@@ -180,12 +177,9 @@ async fn keep_running(launch: &Launch, socket: &Path, status: &Status, child: &m
             }
             Err(error) => format!("cannot start {}: {error}", launch.program.display()),
         };
-        if started.elapsed() > LAST_RETRY {
-            delay = FIRST_RETRY;
-        }
+        let delay = backoff.next_delay();
         status.set(Phase::Down(format!("{cause}; trying again in {delay:?}")), &model);
         tokio::time::sleep(delay).await;
-        delay = (delay * 2).min(LAST_RETRY);
     }
 }
 

@@ -4,6 +4,7 @@ mod client;
 mod completion;
 mod managed;
 mod sse;
+mod structured;
 mod thinking;
 
 pub use client::{Aside, Capabilities, Chat, Client};

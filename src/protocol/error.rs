@@ -17,6 +17,8 @@ pub enum ErrorCode {
     ToolError,
     /// The model was still calling tools at the iteration limit.
     ToolLoop,
+    /// The model gave no plan, or one that cannot run.
+    InvalidPlan,
     /// The LLM server is away or answered with an error.
     LlmError,
     /// The user or the policy refused a call.

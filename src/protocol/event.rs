@@ -46,6 +46,9 @@ pub enum Event {
     },
     ToolResult(ToolResult),
     Usage(Usage),
+    Plan(super::PlanReport),
+    Step(super::StepReport),
+    Checkpoint(super::Checkpoint),
     Timer {
         action: TimerAction,
         #[serde(flatten)]
@@ -81,6 +84,9 @@ impl Event {
             Self::Confirmation { .. } => "confirmation",
             Self::ToolResult(_) => "tool_result",
             Self::Usage(_) => "usage",
+            Self::Plan(_) => "plan",
+            Self::Step(_) => "step",
+            Self::Checkpoint(_) => "checkpoint",
             Self::Timer { .. } => "timer",
             Self::Health { .. } => "health",
             Self::Error { .. } => "error",

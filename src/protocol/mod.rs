@@ -4,10 +4,12 @@
 
 mod error;
 mod event;
+mod progress;
 mod request;
 
 pub use error::{ErrorCode, Failure};
 pub use event::*;
+pub use progress::*;
 pub use request::*;
 
 pub const VERSION: u32 = 1;

@@ -1,5 +1,6 @@
 //! Plumbing that the adapters share: child processes, stored state, HTTP and health reports.
 
+pub mod backoff;
 pub mod files;
 pub mod health;
 pub mod http;

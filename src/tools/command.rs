@@ -230,7 +230,7 @@ mod tests {
         for example in examples {
             let config = crate::config::Config::load(Some(&example.unwrap().path())).unwrap();
             assert!(
-                !crate::tools::registry::Registry::new(tools(&config.tools.command).unwrap())
+                !crate::tools::registry::Registry::new(tools(&config.tools.command).unwrap(), Default::default())
                     .unwrap()
                     .entries()
                     .is_empty()

@@ -8,9 +8,11 @@ mod command;
 pub mod gate;
 pub mod ledger;
 mod machine;
+pub mod mcp;
 mod media;
 mod notes;
 mod open;
+mod plain_schema;
 mod policy;
 pub mod redact;
 pub mod registry;
@@ -37,6 +39,7 @@ pub struct Memory {
     pub timers: Timers,
     pub ledger: Ledger,
     pub apps: Catalogue,
+    pub remote: mcp::RemoteTools,
     grants: policy::Grants,
     trail: undo::Trail,
     last_player: media::LastPlayer,
@@ -45,8 +48,17 @@ pub struct Memory {
 
 impl Memory {
     pub fn open(state_folder: &Path, timers: Timers, storage: Reporter) -> Self {
-        let (apps, grants, trail, last_player, files_read) = Default::default();
-        Self { timers, ledger: Ledger::open(state_folder, storage), apps, grants, trail, last_player, files_read }
+        let (apps, remote, grants, trail, last_player, files_read) = Default::default();
+        Self {
+            timers,
+            ledger: Ledger::open(state_folder, storage),
+            apps,
+            remote,
+            grants,
+            trail,
+            last_player,
+            files_read,
+        }
     }
 }
 

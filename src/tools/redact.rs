@@ -46,6 +46,7 @@ impl Redactor {
             .chain(from_env)
             .chain(config.llm.api_key())
             .for_each(|secret| redactor.add(&secret));
+        config.mcp.servers.values().for_each(|server| redactor.learn(&serde_json::json!([server.env, server.headers])));
         redactor
     }
 

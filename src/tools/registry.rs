@@ -6,23 +6,28 @@ use jsonschema::Validator;
 use serde_json::Value;
 
 use super::Tool;
+use super::mcp::RemoteTools;
+use super::plain_schema::plain;
 use crate::text::clip;
 
 pub struct Registry {
     /// In a fixed order, which keeps the model's prompt the same from turn to turn.
     entries: Vec<Arc<Entry>>,
+    remote: RemoteTools,
 }
 
 pub struct Entry {
     pub tool: Tool,
+    /// The parameters as a model is shown them.
+    pub plain_parameters: Value,
     validator: Validator,
 }
 
 impl Registry {
-    pub fn new(tools: impl IntoIterator<Item = Tool>) -> Result<Self, String> {
-        let mut registry = Self { entries: Vec::new() };
+    pub fn new(tools: impl IntoIterator<Item = Tool>, remote: RemoteTools) -> Result<Self, String> {
+        let mut registry = Self { entries: Vec::new(), remote };
         for tool in tools {
-            if registry.get(&tool.name).is_some() {
+            if registry.entries.iter().any(|entry| entry.tool.name == tool.name) {
                 return Err(format!("there are two tools named `{}`; rename yours", tool.name));
             }
             registry.entries.push(Entry::new(tool)?);
@@ -31,20 +36,31 @@ impl Registry {
     }
 
     pub fn get(&self, name: &str) -> Option<Arc<Entry>> {
-        self.entries.iter().find(|entry| entry.tool.name == name).cloned()
+        let is_named = |entry: &&Arc<Entry>| entry.tool.name == name;
+        self.entries.iter().find(is_named).cloned().or_else(|| self.remote.entries().iter().find(is_named).cloned())
     }
 
     pub fn entries(&self) -> Vec<Arc<Entry>> {
-        self.entries.clone()
+        [self.entries.clone(), self.remote.entries()].concat()
+    }
+
+    /// Each MCP server that is down, and why.
+    pub fn unavailable_servers(&self) -> Vec<(String, String)> {
+        self.remote
+            .hub
+            .servers()
+            .iter()
+            .filter_map(|server| Some((server.name.clone(), server.unavailable()?)))
+            .collect()
     }
 }
 
 impl Entry {
-    fn new(tool: Tool) -> Result<Arc<Self>, String> {
+    pub(super) fn new(tool: Tool) -> Result<Arc<Self>, String> {
         let validator = jsonschema::validator_for(&tool.parameters);
         let validator = validator
             .map_err(|error| format!("the parameters of `{}` are not a valid JSON Schema: {error}", tool.name))?;
-        Ok(Arc::new(Self { tool, validator }))
+        Ok(Arc::new(Self { plain_parameters: plain(&tool.parameters), tool, validator }))
     }
 
     /// The arguments as the tool will get them, or what is wrong with them.

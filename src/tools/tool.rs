@@ -83,6 +83,8 @@ pub struct Tool {
     pub cost: Cost,
     pub timeout: Option<Duration>,
     pub for_models: bool,
+    /// The MCP server that it comes from.
+    pub server: Option<String>,
     inspect: Option<Inspect>,
     probe: Option<Probe>,
     run: Box<dyn Fn(Approved) -> BoxFuture<'static, Done> + Send + Sync>,
@@ -105,6 +107,7 @@ impl Tool {
             cost: Cost::Instant,
             timeout: None,
             for_models: true,
+            server: None,
             inspect: None,
             probe: None,
             run: Box::new(move |call| run(state.clone(), call).boxed()),
@@ -173,7 +176,11 @@ impl Tool {
             let mark = if required.is_some_and(|names| names.contains(&json!(name))) { "" } else { "?" };
             format!("{name}{mark}: {}", type_name(schema))
         });
-        format!("{}({})", self.name, parameters.collect::<Vec<_>>().join(", "))
+        crate::text::neutralise(&format!(
+            "{}({})",
+            self.name,
+            crate::text::clip(&parameters.collect::<Vec<_>>().join(", "), 600)
+        ))
     }
 }
 

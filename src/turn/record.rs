@@ -108,7 +108,7 @@ impl Facts {
             let (status, output, duration_ms) = match (call.started, call.confirmed) {
                 (true, _) => (
                     CallStatus::Failed,
-                    format!("stopped midway, so it may have taken effect: {why}"),
+                    format!("stopped midway, so its outcome is unknown: {why}"),
                     millis(now - call.since),
                 ),
                 (false, Some(false)) => (CallStatus::Denied, why.to_owned(), 0.0),

@@ -64,6 +64,28 @@ fn speech_becomes_a_tool_call_on_the_pinned_slot() {
 }
 
 #[test]
+fn awkward_schemas_and_200_tools_fit_a_real_slot_and_a_plan_leaves_it_cached() {
+    let (_cores, home) = (heavy(), Home::new());
+    home.install("smollm2-360m.gguf");
+    let template = repository("config/smollm2-tools.jinja");
+    let llm = format!(
+        "[llm]\nmax_tokens = 8\nmax_tool_iterations = 1\nserver_args = ['--chat-template-file', '{}']",
+        template.display()
+    );
+    let mut daemon = home.start(&format!("plan.max_steps = 1\n{llm}\n{}", crate::mcp::scripted("odd", "many")));
+    daemon.stream.get_ref().set_read_timeout(Some(PATIENCE * 5)).unwrap();
+    daemon.wait_for_health("mcp.odd", "ok");
+    let mut usage = |executor| {
+        daemon.ask(json!({ "cmd": "run", "text": "use the awkward gadget", "executor": executor, "dry_run": true }));
+        let turn = daemon.turn();
+        (*turn.all("usage").first().unwrap_or_else(|| panic!("{turn:#?}"))).clone()
+    };
+    let [first, _, later] = ["llm", "plan", "llm"].map(&mut usage);
+    assert!((1000..3000).contains(&first["input_tokens"].as_u64().unwrap()), "{first}");
+    assert!(later["cached_tokens"].as_f64().unwrap() > first["input_tokens"].as_f64().unwrap() * 0.9, "{later}");
+}
+
+#[test]
 fn the_daemons_own_server_works_by_schema_is_restarted_and_never_orphaned() {
     let (_cores, home) = (heavy(), Home::new());
     home.install("smollm2-360m.gguf");

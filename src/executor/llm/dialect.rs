@@ -18,6 +18,11 @@ pub trait Dialect: Send + Sync {
     /// The messages before the conversation. They stay the same, so the server keeps them cached.
     fn opening(&self, system_prompt: &str) -> Vec<Value>;
 
+    /// The text of the user's message.
+    fn request(&self, command: &str) -> String {
+        command.to_owned()
+    }
+
     fn chat<'a>(&'a self, messages: &'a [Value]) -> Chat<'a>;
 
     /// The words for the user in what the model has written so far.

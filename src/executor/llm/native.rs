@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::dialect::{Dialect, Step};
 use crate::executor::ToolSpec;
+use crate::executor::shortlist::Shortlist;
 use crate::llm::{Chat, Completion, RawCall};
 use crate::tools::gate::Call;
 
@@ -14,14 +15,15 @@ pub struct Native {
 }
 
 impl Native {
-    pub fn new(tools: &[ToolSpec]) -> Self {
-        let describe = |tool: &ToolSpec| {
-            let mut parameters = tool.parameters.clone();
-            // It costs tokens for every tool, and the gate enforces it anyway.
-            parameters.as_object_mut().map(|schema| schema.shift_remove("additionalProperties"));
-            json!({ "type": "function", "function": { "name": tool.name, "description": tool.description, "parameters": parameters } })
-        };
-        Self { tools: tools.iter().map(describe).collect() }
+    /// The tools get `budget` bytes. Those chosen for `command` come last, after the cached ones.
+    pub fn new(tools: Vec<ToolSpec>, command: &str, budget: usize) -> Self {
+        let describe = |tool: &ToolSpec| json!({ "type": "function", "function": { "name": tool.name, "description": tool.description, "parameters": tool.parameters } });
+        Self {
+            tools: Shortlist::new(tools, command, budget, |tool| describe(tool).to_string().len())
+                .all()
+                .map(describe)
+                .collect(),
+        }
     }
 }
 

@@ -10,7 +10,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::dialect::{Dialect, Step};
-use crate::executor::ToolSpec;
+use crate::executor::shortlist::Shortlist;
+use crate::executor::{ToolSpec, object_schema};
 use crate::llm::{Chat, Completion};
 use crate::tools::gate::Call;
 
@@ -46,29 +47,22 @@ pub fn is_cued(tool: &str, request: &str) -> bool {
 }
 
 pub struct Schema {
-    tools: Vec<ToolSpec>,
+    tools: Shortlist,
     answer: Value,
 }
 
 impl Schema {
-    /// The model is told of all `tools`, so the prompt stays cached, but can write only those that are `allowed`.
-    pub fn new(tools: Vec<ToolSpec>, allowed: impl Fn(&str) -> bool) -> Self {
-        let object = |properties: Value| {
-            let required: Vec<_> = properties.as_object().into_iter().flat_map(|fields| fields.keys()).collect();
-            json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
-        };
-        let action = |tool: &ToolSpec| {
-            let has_parameters =
-                tool.parameters["properties"].as_object().is_some_and(|properties| !properties.is_empty());
-            object(
-                json!({ "tool": { "const": tool.name }, "args": if has_parameters { tool.parameters.clone() } else { json!({ "const": {} }) } }),
-            )
-        };
+    /// The model is told of all tools that fit `budget` bytes, so that the prompt stays cached, but
+    /// can write only those that are `allowed`.
+    pub fn new(tools: Vec<ToolSpec>, command: &str, budget: usize, allowed: impl Fn(&str) -> bool) -> Self {
+        let tools = Shortlist::new(tools, command, budget, |tool| line(tool).len());
+        let action =
+            |tool: &ToolSpec| object_schema(json!({ "tool": { "const": tool.name }, "args": tool.arguments_schema() }));
         let choices: Vec<_> = tools
-            .iter()
+            .all()
             .filter(|tool| allowed(&tool.name))
             .map(action)
-            .chain([object(json!({ "reply": { "type": "string" } }))])
+            .chain([object_schema(json!({ "reply": { "type": "string" } }))])
             .collect();
         Self { tools, answer: json!({ "anyOf": choices }) }
     }
@@ -86,17 +80,21 @@ impl Schema {
 
 impl Dialect for Schema {
     fn opening(&self, system_prompt: &str) -> Vec<Value> {
-        let tools: Vec<_> = self.tools.iter().map(|tool| format!("{}: {}", tool.signature, tool.description)).collect();
-        let system =
-            json!({ "role": "system", "content": format!("{system_prompt}\n\n{FORMAT}\n{}", tools.join("\n")) });
+        let tools: String = self.tools.core.iter().map(line).collect();
+        let system = json!({ "role": "system", "content": format!("{system_prompt}\n\n{FORMAT}{tools}") });
 
         let usable = |example: &&Example| {
-            example.tool.as_ref().is_none_or(|name| self.tools.iter().any(|tool| tool.name == *name))
+            example.tool.as_ref().is_none_or(|name| self.tools.core.iter().any(|tool| tool.name == *name))
         };
         [system]
             .into_iter()
             .chain(EXAMPLES.turn.iter().filter(usable).cloned().flat_map(|example| self.example(example)))
             .collect()
+    }
+
+    fn request(&self, command: &str) -> String {
+        let more: String = self.tools.chosen.iter().map(line).collect();
+        if more.is_empty() { command.to_owned() } else { format!("More tools:{more}\n\n{command}") }
     }
 
     fn chat<'a>(&'a self, messages: &'a [Value]) -> Chat<'a> {
@@ -139,6 +137,10 @@ impl Dialect for Schema {
     }
 }
 
+fn line(tool: &ToolSpec) -> String {
+    format!("\n{}: {}", tool.signature, tool.description)
+}
+
 /// The text of a `{"reply": "...` that may break off anywhere.
 fn reply_so_far(written: &str) -> Option<String> {
     let value =
@@ -172,7 +174,7 @@ mod tests {
 
     #[test]
     fn examples_name_only_the_tools_on_offer() {
-        let opening = Value::from(Schema::new(Vec::new(), |_| true).opening("")).to_string();
+        let opening = Value::from(Schema::new(Vec::new(), "", 0, |_| true).opening("")).to_string();
         assert!(opening.contains("Canberra") && !opening.contains("timer_set"));
     }
 }

@@ -134,8 +134,10 @@ pub fn calls_of(phrase: &Phrase) -> Result<Vec<PhraseCall>, String> {
     }
 }
 
+/// An MCP server's tools are not known yet when the config is read.
 pub fn check_tools(phrase: &Phrase, schemas: &Schemas) -> Result<(), String> {
-    let unknown = calls_of(phrase)?.into_iter().find(|call| !schemas.contains_key(&call.tool));
+    let unknown =
+        calls_of(phrase)?.into_iter().find(|call| !schemas.contains_key(&call.tool) && !call.tool.contains("__"));
     unknown.map_or(Ok(()), |call| {
         let nearest = nearest(&call.tool, schemas.keys().map(String::as_str)).unwrap_or_default();
         Err(format!("the phrase {:?}: there is no tool `{}`; did you mean `{nearest}`?", phrase.say, call.tool))

@@ -25,7 +25,7 @@ impl Bench {
         tools.push(super::Teacher::new(folder.path(), Recent::default()).tool());
         Ok(Self {
             book: Phrasebook::new(&config, folder.path(), &tools, memory.apps)?,
-            registry: Registry::new(tools)?,
+            registry: Registry::new(tools, memory.remote)?,
         })
     }
 

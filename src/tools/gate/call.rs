@@ -191,7 +191,11 @@ impl Valid {
             Some(Ok(Ok(Err(cause)))) => cause,
             Some(Ok(Err(panic))) => format!("{} crashed: {}", tool.name, panic_message(&*panic)),
             Some(Err(_)) => {
-                format!("{} timed out after {} s and was stopped; it may have taken effect", tool.name, limit.as_secs())
+                format!(
+                    "{} timed out after {} s and was stopped, so its outcome is unknown",
+                    tool.name,
+                    limit.as_secs()
+                )
             }
             None => "stopped midway".into(),
         };

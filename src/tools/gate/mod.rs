@@ -18,7 +18,7 @@ use super::policy::Policy;
 use super::redact::Redactor;
 use super::registry::{Entry, Registry};
 use crate::config::{self, Config, Permission};
-use crate::protocol::{ToolListing, wire_name};
+use crate::protocol::{SideEffect, ToolListing, wire_name};
 
 /// The arguments of a call that has passed the gate. They fit the tool's schema.
 pub struct Approved {
@@ -132,6 +132,25 @@ impl Gate {
             available: reason.is_none(),
             reason,
         };
-        self.survey(false).await.into_iter().map(row).collect()
+        let mut rows: Vec<_> = self.survey(false).await.into_iter().map(row).collect();
+        // A server that has never answered has no tools to carry its reason.
+        for (server, cause) in self.registry.unavailable_servers() {
+            let prefix = format!("{server}__");
+            if !rows.iter().any(|row| row.name.starts_with(&prefix)) {
+                let (name, description) = (prefix + "*", format!("The tools of the MCP server {server}"));
+                rows.push(ToolListing {
+                    signature: name.clone(),
+                    name,
+                    description,
+                    parameters: Value::Null,
+                    side_effect: SideEffect::Mutating,
+                    policy: wire_name(&Permission::Ask),
+                    available: false,
+                    reason: Some(cause),
+                });
+            }
+        }
+        rows.iter_mut().for_each(|row| row.reason = row.reason.as_deref().map(|reason| self.redactor.text(reason)));
+        rows
     }
 }

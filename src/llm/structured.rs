@@ -1,0 +1,80 @@
+//! JSON from a model: constrained by a schema where the server can, and else dug out of its prose.
+
+use serde_json::Value;
+
+use super::{Aside, Chat, Client};
+use crate::protocol::Usage;
+
+/// Openings that are tried, which bounds the time that a reply full of brackets takes.
+const MAX_TRIES: usize = 64;
+
+impl Client {
+    /// Asks on the auxiliary slot.
+    pub async fn ask_for_json(
+        &self,
+        messages: &[Value],
+        schema: &Value,
+        aside: Aside,
+    ) -> Result<(Option<Value>, Usage), String> {
+        let ask = |schema| self.complete(Chat { messages, schema, aside: Some(aside), ..Chat::default() });
+        let reply = match ask(Some(schema)).await {
+            Err(refusal) if ["response_format", "schema", "grammar"].iter().any(|word| refusal.contains(word)) => {
+                ask(None).await?
+            }
+            other => other?,
+        };
+        Ok((recover(&reply.text).filter(|_| !reply.truncated), reply.usage))
+    }
+}
+
+/// The first JSON object, or list of objects, in a code fence or else anywhere in the text.
+fn recover(text: &str) -> Option<Value> {
+    let fenced = text.split("```").skip(1).step_by(2);
+    fenced.chain([text]).take(MAX_TRIES).find_map(|part| {
+        let mut rest = part;
+        for _ in 0..MAX_TRIES {
+            rest = &rest[rest.find(['{', '['])?..];
+            match serde_json::Deserializer::from_str(rest).into_iter::<Value>().next()? {
+                Ok(value) if value.is_object() || value[0].is_object() => return Some(value),
+                // What is inside a broken object is not the answer, and a tool must not run on it.
+                Err(_) if rest[1..].trim_start().starts_with(['"', '{']) => return None,
+                _ => rest = &rest[1..],
+            }
+        }
+        None
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::recover;
+
+    #[test]
+    fn json_is_found_in_fences_and_prose() {
+        for text in [
+            r#"{"a":"}"}"#,
+            "Use {step_1} [1]:\n```json\n{\"a\":\"}\"}\n```",
+            r#"As in {step_1} [2], it is {"a":"}"}. Done {}"#,
+        ] {
+            assert_eq!(recover(text), Some(json!({ "a": "}" })), "{text}");
+        }
+        assert_eq!([recover("no idea"), recover(r#"{"a": {"b": 1}, "c": "#)], [None, None]);
+    }
+
+    #[test]
+    fn any_text_is_taken_without_a_panic() {
+        let (mut random, pieces) =
+            (fastrand::Rng::with_seed(5), ["{", "}", "[", "]", "\"a\"", ":", "1", ",", "```", "é", " "]);
+        let texts =
+            (0..5000).map(|_| (0..random.usize(0..12)).map(|_| random.choice(pieces).unwrap()).collect::<String>());
+        assert!(
+            texts
+                .filter_map(|text| recover(&text))
+                .inspect(|value| assert!(value.is_object() || value.is_array()))
+                .count()
+                > 100
+        );
+    }
+}
