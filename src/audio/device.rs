@@ -26,70 +26,81 @@ pub struct Input {
     last_samples: Instant,
 }
 
-/// Finds a device by `default`, its id, or its name with or without the host.
-pub fn find(wanted: &str) -> Result<cpal::Device, String> {
-    let host = cpal::default_host();
-    if wanted.eq_ignore_ascii_case("default") {
-        return host
-            .default_input_device()
-            .ok_or_else(|| "there is no microphone; plug one in, or set audio.device".into());
-    }
-    let devices: Vec<_> = host.input_devices().map_err(|error| format!("cannot list microphones: {error}"))?.collect();
-    let is_wanted = |device: &&cpal::Device| {
-        let id = id_of(device);
-        id == wanted
-            || id.split_once(':').is_some_and(|(_, name)| name == wanted)
-            || device.to_string().eq_ignore_ascii_case(wanted)
-    };
-    devices.iter().find(is_wanted).cloned().ok_or_else(|| {
-        let known: Vec<_> = devices.iter().map(id_of).collect();
-        format!("there is no microphone `{wanted}`; set audio.device to `default` or one of: {}", known.join(", "))
-    })
+/// A microphone that has been found, and not yet opened.
+pub enum Device {
+    OnServer(Box<pulse::Source>),
+    Alsa(cpal::Device, cpal::SupportedStreamConfig),
 }
 
-pub fn id_of(device: &cpal::Device) -> String {
+impl Device {
+    /// `default`, or a name or description. `alsa:` before it goes past the sound server.
+    pub fn find(wanted: &str) -> Result<Self, String> {
+        let unknown = |known: Vec<String>| {
+            format!(
+                "there is no microphone `{wanted}`; plug it in, or set audio.device to one of: default, {}",
+                known.join(", ")
+            )
+        };
+        if let Some(server) = (!wanted.starts_with("alsa:")).then(pulse::Server::connect).flatten() {
+            return server
+                .source(wanted.trim_start_matches("pulseaudio:"))
+                .map(|source| Self::OnServer(source.into()))
+                .map_err(unknown);
+        }
+        let (host, name) = (cpal::default_host(), wanted.trim_start_matches("alsa:"));
+        let all = || host.input_devices().into_iter().flatten();
+        let is_wanted = |device: &cpal::Device| {
+            id_of(device) == format!("alsa:{name}") || device.to_string().eq_ignore_ascii_case(name)
+        };
+        let device =
+            if name.eq_ignore_ascii_case("default") { host.default_input_device() } else { all().find(is_wanted) };
+        let device = device.ok_or_else(|| unknown(all().map(|device| id_of(&device)).collect()))?;
+        let format = device.default_input_config().map_err(|error| cannot_open(&id_of(&device), &error))?;
+        Ok(Self::Alsa(device, format))
+    }
+
+    pub fn name(&self) -> String {
+        match self {
+            Self::OnServer(source) => source.name(),
+            Self::Alsa(device, _) => id_of(device),
+        }
+    }
+}
+
+fn id_of(device: &cpal::Device) -> String {
     device.id().map_or_else(|_| device.to_string(), |id| id.to_string())
 }
 
-/// The device and the format to open it in, without opening it.
-pub fn probe(wanted: &str) -> Result<(cpal::Device, cpal::SupportedStreamConfig), String> {
-    let device = find(wanted)?;
-    let format = device.default_input_config().or_else(|error| {
-        // The device's own format may be one that cpal cannot name, such as packed 24-bit.
-        let mut offered = device.supported_input_configs().into_iter().flatten();
-        let float = offered.find(|range| range.sample_format() == SampleFormat::F32);
-        float.and_then(|range| range.try_with_sample_rate(48_000)).ok_or(error)
-    });
-    let format = format.map_err(|error| cannot_open(&device, &error))?;
-    Ok((device, format))
-}
-
-fn cannot_open(device: &cpal::Device, error: &dyn std::fmt::Display) -> String {
+fn cannot_open(name: &str, error: &dyn std::fmt::Display) -> String {
     format!(
-        "cannot open the microphone {}: {error}; check that the sound server runs, or set audio.device",
-        id_of(device)
+        "cannot open the microphone {name}: {}; check that the sound server runs, or set audio.device",
+        error.to_string().trim_end_matches('.')
     )
 }
 
 impl Input {
     pub fn open(wanted: &str) -> Result<Self, String> {
-        let (device, format) = probe(wanted)?;
-        let (rate, channels) = (format.sample_rate(), usize::from(format.channels()));
+        let device = Device::find(wanted)?;
+        let (rate, channels) = match &device {
+            Device::OnServer(source) => source.layout(),
+            Device::Alsa(_, format) => (format.sample_rate(), format.channels().into()),
+        };
         let converter = Converter::new(rate, channels)?;
         let new_ring = || rtrb::RingBuffer::new(rate as usize * channels * RING_SECONDS);
-        let ((report, errors), name, buffer_frames) = (mpsc::sync_channel(1), id_of(&device), rate / BUFFERS_A_SECOND);
-        let (stream, ring): (Box<dyn std::any::Any>, _) = if let Some(source) = name.strip_prefix("pulseaudio:") {
-            let (producer, ring) = new_ring();
-            let stream = pulse::record(source, rate, channels, buffer_frames, producer);
-            (Box::new(stream.map_err(|error| cannot_open(&device, &error))?), ring)
-        } else {
-            let start = |buffer_size| {
+        let ((report, errors), name, buffer_frames) = (mpsc::sync_channel(1), device.name(), rate / BUFFERS_A_SECOND);
+        let (stream, ring): (Box<dyn std::any::Any>, _) = match &device {
+            Device::OnServer(source) => {
                 let (producer, ring) = new_ring();
-                let config = StreamConfig { buffer_size, ..format.config() };
-                start(&device, config, format.sample_format(), producer, report.clone()).map(|stream| (stream, ring))
-            };
-            let (stream, ring) = start(BufferSize::Fixed(buffer_frames)).or_else(|_| start(BufferSize::Default))?;
-            (Box::new(stream), ring)
+                (Box::new(source.record(buffer_frames, producer).map_err(|error| cannot_open(&name, &error))?), ring)
+            }
+            Device::Alsa(device, format) => {
+                let start = |buffer_size| {
+                    let ((producer, ring), config) = (new_ring(), StreamConfig { buffer_size, ..format.config() });
+                    start(device, config, format.sample_format(), producer, report.clone()).map(|stream| (stream, ring))
+                };
+                let (stream, ring) = start(BufferSize::Fixed(buffer_frames)).or_else(|_| start(BufferSize::Default))?;
+                (Box::new(stream), ring)
+            }
         };
         Ok(Self { name, _stream: stream, ring, errors, converter, last_samples: Instant::now() })
     }
@@ -130,7 +141,7 @@ fn start(
     };
     let stream =
         device.build_input_stream_raw(config, format, move |data, _| copy(data, &mut ring), on_error, Some(STALL));
-    stream.and_then(|stream| stream.play().map(|()| stream)).map_err(|error| cannot_open(device, &error))
+    stream.and_then(|stream| stream.play().map(|()| stream)).map_err(|error| cannot_open(&id_of(device), &error))
 }
 
 type Copier = fn(&cpal::Data, &mut rtrb::Producer<f32>);

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use tokio_util::sync::CancellationToken;
 
-use super::device::{self, Input};
+use super::device::{Device, Input};
 use super::voice::{Detector, Endpointer};
 use super::{Chunk, Stream, rms, samples_in};
 use crate::config;
@@ -154,8 +154,8 @@ impl Capture {
         if self.settings.pre_roll_ms > 0 {
             return self.open();
         }
-        match device::probe(&self.settings.device) {
-            Ok((found, _)) => self.health.ok(device::id_of(&found)),
+        match Device::find(&self.settings.device) {
+            Ok(found) => self.health.ok(found.name()),
             Err(cause) => self.health.degraded(cause),
         }
     }

@@ -19,9 +19,22 @@ const WINDOWS: [(usize, usize); 2] = [(48, 128), (256, 512)];
 /// Below this mean log-probability, whisper is guessing.
 const UNSURE: f32 = -1.0;
 
-/// What whisper writes under noise, from the subtitles that it was trained on.
-const STOCK_PHRASES: [&str; 6] =
-    ["you", "thank you", "thanks for watching", "thank you for watching", "thank you very much", "bye"];
+/// What whisper writes for a cough or a creak, and under noise from the subtitles that it was trained on.
+const STOCK_PHRASES: [&str; 13] = [
+    "oh",
+    "ah",
+    "uh",
+    "ugh",
+    "hmm",
+    "mm",
+    "huh",
+    "you",
+    "thank you",
+    "thanks for watching",
+    "thank you for watching",
+    "thank you very much",
+    "bye",
+];
 
 pub struct Engine {
     decoder: Decoder,

@@ -4,7 +4,10 @@ use crate::support::*;
 
 /// The code blocks in one language, from every page.
 fn blocks(language: &str) -> Vec<String> {
-    let pages = std::fs::read_dir(repository("docs")).unwrap().map(|page| page.unwrap().path()).chain([repository("README.md")]);
+    let pages = std::fs::read_dir(repository("docs"))
+        .unwrap()
+        .map(|page| page.unwrap().path())
+        .chain([repository("README.md")]);
     let text: String = pages.flat_map(std::fs::read_to_string).collect();
     text.split(&format!("```{language}\n")).skip(1).map(|block| block.split("```").next().unwrap().to_owned()).collect()
 }
@@ -23,7 +26,8 @@ fn every_config_example_loads() {
 #[test]
 fn every_sttctl_command_is_understood() {
     let (home, scripts) = (Home::new(), blocks("sh").concat());
-    let commands: Vec<_> = scripts.lines().filter_map(|line| line.strip_prefix("sttctl ")?.split(" #").next()).collect();
+    let commands: Vec<_> =
+        scripts.lines().filter_map(|line| line.strip_prefix("sttctl ")?.split(" #").next()).collect();
     assert!(commands.len() > 10);
     for command in commands {
         stdout(home.command("sh").args(["-c", &format!("{} {command} --help", home::STTCTL)]));

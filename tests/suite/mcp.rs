@@ -85,7 +85,7 @@ fn pasted_servers_ask_unless_they_are_trusted_and_only_read() {
         "mcp.import = 'mcp.json'\nmcp.servers.files = { trusted = true, include = ['read_text_file', 'write_*'] }",
     );
     daemon.wait_for_health("mcp.files", "ok");
-    eprintln!("{}", daemon.wait_for_health("mcp.time", "ok"));
+    assert_has(&daemon.wait_for_health("mcp.time", "ok"), "revision 2026-07-28");
     assert_fields(&tool(&mut daemon, "files__write_file"), json!({ "side_effect": "mutating", "policy": "ask" }));
     assert_eq!(tool(&mut daemon, "files__list_directory"), Value::Null);
     assert_fields(

@@ -49,6 +49,36 @@ fn without_a_sound_server_in_reach_an_alsa_device_is_heard() {
 }
 
 #[test]
+fn a_server_is_used_without_its_cookie_and_a_wrong_name_lists_the_right_ones() {
+    let home = Home::new();
+    let _room = Room::new(&home);
+    std::fs::remove_file(home.path(".config/pulse/cookie")).unwrap();
+    assert_eq!(home.start(NULL).wait_for_health("microphone", "ok"), "mic");
+    assert_has(
+        &home.start(&format!("{NULL}audio.device = 'mike'")).wait_for_health("microphone", "degraded"),
+        "room.monitor, mic",
+    );
+}
+
+#[test]
+fn pipewire_is_heard() {
+    let (_cores, home) = (heavy(), Home::with_whisper());
+    let _servers =
+        (sound::pipewire(&home), Process::spawn(home.command("pipewire-pulse").stderr(std::process::Stdio::null())));
+    wait_until("its pulse socket is up", || home.command("pactl").arg("info").output().unwrap().status.success());
+    let mut daemon = home.start(&format!("{NULL}audio.device = 'room.monitor'"));
+    start(&mut daemon, json!({ "cmd": "start" }));
+    stdout(home.command("paplay").args(["-d", "room"]).arg(ffmpeg(
+        &home,
+        &sample(),
+        "-af apad=pad_dur=0.5",
+        "clip.wav",
+    )));
+    daemon.cmd("stop");
+    assert_heard(&daemon.turn());
+}
+
+#[test]
 fn speech_is_kept_while_the_model_loads() {
     let (_cores, home) = (heavy(), Home::with_whisper());
     let room = Room::new(&home);
