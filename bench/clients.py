@@ -38,6 +38,7 @@ def run(_: argparse.Namespace) -> None:
         report("sttctl start, from launch to exit", [_start(daemon) for _ in range(ROUNDS)])
 
         bar = spawn(BINARIES / "sttctl", "bar", "waybar")
+        assert bar.stdout and bar.stdout.readline()
         report("from an event to the bar's line", [_bar_delay(daemon, bar, f"word{n}") for n in range(ROUNDS)])
         clients = {"bar": bar} | {name: spawn(BINARIES / "sttctl", name) for name in ("notify", "hotkey")}
         time.sleep(5)
