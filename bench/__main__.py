@@ -4,7 +4,9 @@ import argparse
 import importlib
 
 BENCHMARKS = {
-    "transcription": "speed and errors on a corpus of files, beside faster-whisper; memory; idle cost",
+    "transcription": "the wait and the errors on a corpus, live and from files, beside faster-whisper",
+    "length": "the wait after two minutes of speech, and the cost of a one-hour file",
+    "cache": "how much of each prompt is served from the cache of the daemon's own llama-server",
     "gate": "what the gate adds to a call, and how fast a cancel is",
     "phrases": "how many of a table of commands the phrases take, how rightly and how fast",
     "clients": "the latency and idle cost of sttctl start, bar, notify and hotkey",

@@ -73,6 +73,11 @@ def memory_mb(pid: int, field: str = "VmRSS") -> float:
     return int(status.split(f"{field}:")[1].split()[0]) * 1024 / 1e6
 
 
+def children(pid: int) -> list[int]:
+    lists = Path(f"/proc/{pid}/task").glob("*/children")
+    return [int(child) for listed in lists for child in listed.read_text().split()]
+
+
 def cpu_percent(pids: list[int], seconds: float) -> list[float]:
     """Each process's share of one core over the next seconds, from the scheduler's own clock."""
 

@@ -1,9 +1,11 @@
-"""The peer: faster-whisper (int8, greedy), on weights converted from the same checkpoint."""
+"""The peers: faster-whisper (int8, greedy) on weights from the same checkpoint, and a whisper.cpp server."""
 
+import io
 import json
 from pathlib import Path
 from typing import Any
 
+import httpx
 import numpy as np
 import soundfile
 from ctranslate2.specs import WhisperSpec
@@ -12,6 +14,7 @@ from huggingface_hub import snapshot_download
 from safetensors.numpy import load_file
 
 from bench.daemon import BINARIES
+from bench.sound import RATE, read
 
 
 class Peer:
@@ -29,6 +32,16 @@ class Peer:
             audio, language=None if language == "auto" else language, beam_size=1, best_of=1, temperature=0
         )
         return "".join(segment.text for segment in segments).strip()
+
+
+def ask_server(url: str, path: Path, language: str) -> str:
+    """whisper.cpp's server, with its own defaults."""
+    wav = io.BytesIO()
+    soundfile.write(wav, read(path), RATE, format="WAV")
+    endpoint = url.removesuffix("/").removesuffix("/inference") + "/inference"
+    form = {"language": language, "response_format": "json"}
+    answer = httpx.post(endpoint, data=form, files={"file": ("clip.wav", wav.getvalue())}, timeout=600, trust_env=False)
+    return " ".join(answer.raise_for_status().json()["text"].split())
 
 
 def _convert(source: Path, target: Path) -> None:

@@ -3,7 +3,7 @@
 
 cache="${XDG_CACHE_HOME:-$HOME/.cache}/stt-assistant"
 target="${CARGO_TARGET_DIR:-$PWD/target}"
-export target PATH="$PATH:$HOME/.cargo/bin:$cache/llama.cpp/bin"
+export target PATH="$PATH:$HOME/.cargo/bin:$cache/llama.cpp/bin:$cache/whisper.cpp/bin"
 
 say() { printf '==> %s\n' "$*" >&2; }
 have() { command -v "$1" >/dev/null; }
@@ -33,16 +33,20 @@ need_build_tools() {
     fi
 }
 
+# Usage: from_conda_forge NAME SPECIFICATION; the programs end up in $cache/NAME/bin.
+from_conda_forge() {
+    local conda
+    conda=$(command -v micromamba || command -v mamba || command -v conda) || return 1
+    say "Installing $1 from conda-forge into $cache/$1"
+    "$conda" create --quiet --yes --prefix "$cache/$1" --override-channels --channel conda-forge "$2" >&2
+}
+
 # Fails if there is no way to get one.
 need_llama_server() {
     have llama-server && return
-    local conda
     if have apt-cache && apt-cache show llama.cpp >/dev/null 2>&1; then
         need_packages llama.cpp
-    elif conda=$(command -v micromamba || command -v mamba || command -v conda); then
-        say "Installing llama.cpp from conda-forge into $cache/llama.cpp"
-        "$conda" create --quiet --yes --prefix "$cache/llama.cpp" --override-channels --channel conda-forge 'llama.cpp=*=cpu*' >&2
-    elif have brew; then
+    elif ! from_conda_forge llama.cpp 'llama.cpp=*=cpu*' && have brew; then
         say "Installing llama.cpp with Homebrew"
         brew install llama.cpp >&2
     fi

@@ -7,7 +7,7 @@
 #![doc = include_str!("../examples/custom_executor.rs")]
 //! ```
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 #![warn(missing_docs)]
 
 // Each module imports only from the groups above its own.

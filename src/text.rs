@@ -8,6 +8,11 @@ pub fn clip(text: &str, limit: usize) -> String {
     text.chars().take(limit.saturating_sub(1)).chain(['…']).collect()
 }
 
+/// At most the last `limit` characters, after an ellipsis if any were cut.
+pub fn tail(text: &str, limit: usize) -> String {
+    clip(&text.chars().rev().collect::<String>(), limit).chars().rev().collect()
+}
+
 /// One line of at most `limit` characters.
 pub fn summary(text: &str, limit: usize) -> String {
     clip(&text.split_whitespace().collect::<Vec<_>>().join(" "), limit)

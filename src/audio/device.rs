@@ -12,7 +12,7 @@ use super::pulse;
 /// Audio that the ring holds. When it is full, newer audio is dropped.
 const RING_SECONDS: usize = 4;
 
-const BUFFERS_A_SECOND: u32 = 50;
+const BUFFERS_A_SECOND: u32 = 100;
 
 /// A device that delivers nothing for this long is gone. Bluetooth headsets need a while to wake.
 const STALL: Duration = Duration::from_secs(3);
@@ -23,7 +23,8 @@ pub struct Input {
     ring: rtrb::Consumer<f32>,
     errors: mpsc::Receiver<cpal::Error>,
     converter: Converter,
-    last_samples: Instant,
+    last_read: Instant,
+    starved: Duration,
 }
 
 /// A microphone that has been found, and not yet opened.
@@ -102,27 +103,25 @@ impl Input {
                 (Box::new(stream), ring)
             }
         };
-        Ok(Self { name, _stream: stream, ring, errors, converter, last_samples: Instant::now() })
+        Ok(Self { name, _stream: stream, ring, errors, converter, last_read: Instant::now(), starved: Duration::ZERO })
     }
 
     /// The samples that have arrived since the last call.
     pub fn read(&mut self) -> Result<Vec<f32>, String> {
         let waiting = self.ring.slots();
         let interleaved: Vec<f32> = self.ring.read_chunk(waiting).into_iter().flatten().collect();
+        // Time for which the whole daemon stood still, as in a suspend, is not the device's fault.
+        self.starved += std::mem::replace(&mut self.last_read, Instant::now()).elapsed().min(STALL / 10);
         if !interleaved.is_empty() {
-            self.last_samples = Instant::now();
+            self.starved = Duration::ZERO;
         } else if let Ok(error) = self.errors.try_recv() {
             return Err(format!("the microphone failed: {error}; check that it is plugged in"));
         } else if self.ring.is_abandoned() {
             return Err("the sound server ended the recording; check that it runs".into());
-        } else if self.last_samples.elapsed() > STALL {
+        } else if self.starved > STALL {
             return Err("the microphone delivers no sound; check that it is plugged in".into());
         }
         Ok(self.converter.push(&interleaved))
-    }
-
-    pub fn flush(&mut self) -> Vec<f32> {
-        self.converter.finish()
     }
 }
 

@@ -8,7 +8,7 @@ use symphonia::core::codecs::registry::CodecRegistry;
 use symphonia::core::errors::Error;
 use symphonia::core::formats::probe::Hint;
 use symphonia::core::formats::{FormatOptions, TrackType};
-use symphonia::core::io::{MediaSourceStream, MediaSourceStreamOptions};
+use symphonia::core::io::{MediaSource, MediaSourceStream, MediaSourceStreamOptions};
 use symphonia::core::meta::MetadataOptions;
 
 use super::convert::Converter;
@@ -21,12 +21,23 @@ pub fn read(path: PathBuf) -> Stream {
     let (sender, stream) = tokio::sync::mpsc::channel(READ_AHEAD);
     tokio::task::spawn_blocking(move || {
         let deliver = |samples| sender.blocking_send(Ok(samples)).is_ok();
-        let decoded = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| decode(&path, deliver)));
+        let decoded =
+            std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| decode(Box::new(open(&path)?), deliver)));
         if let Err(cause) = decoded.unwrap_or_else(|_| Err("it is damaged".into())) {
             let _ = sender.blocking_send(Err(format!("cannot read {}: {cause}", path.display())));
         }
     });
     stream
+}
+
+/// The samples of a file that is in memory.
+pub fn from_bytes(bytes: Vec<u8>) -> Result<Vec<f32>, String> {
+    let mut all = Vec::new();
+    let keep = |samples| {
+        all.extend(samples);
+        true
+    };
+    decode(Box::new(std::io::Cursor::new(bytes)), keep).map(|()| all)
 }
 
 fn open(path: &Path) -> Result<File, String> {
@@ -39,11 +50,11 @@ fn open(path: &Path) -> Result<File, String> {
 }
 
 /// Stops early when `deliver` returns false.
-fn decode(path: &Path, deliver: impl Fn(Vec<f32>) -> bool) -> Result<(), String> {
+fn decode(source: Box<dyn MediaSource>, mut deliver: impl FnMut(Vec<f32>) -> bool) -> Result<(), String> {
     let unsupported = |error: Error| {
         format!("it is not audio in a supported format ({error}); convert it to WAV, FLAC, MP3, Ogg or M4A")
     };
-    let source = MediaSourceStream::new(Box::new(open(path)?), MediaSourceStreamOptions::default());
+    let source = MediaSourceStream::new(source, MediaSourceStreamOptions::default());
     let probed = symphonia::default::get_probe().probe(
         &Hint::new(),
         source,
@@ -93,6 +104,11 @@ fn decode(path: &Path, deliver: impl Fn(Vec<f32>) -> bool) -> Result<(), String>
     ending
 }
 
+/// Samples as 16-bit little-endian numbers.
+pub fn to_pcm(samples: &[f32]) -> Vec<u8> {
+    samples.iter().flat_map(|sample| ((sample * 32767.0) as i16).to_le_bytes()).collect()
+}
+
 /// 16 kHz mono samples as a 16-bit WAV file.
 pub fn to_wav(samples: &[f32]) -> Vec<u8> {
     let length = samples.len() as u32 * 2;
@@ -100,6 +116,6 @@ pub fn to_wav(samples: &[f32]) -> Vec<u8> {
     let mut wav = [b"RIFF", &(length + 36).to_le_bytes(), b"WAVE", b"fmt "].map(|field| *field).concat();
     wav.extend(format.into_iter().flat_map(u32::to_le_bytes));
     wav.extend(b"data".iter().chain(&length.to_le_bytes()));
-    wav.extend(samples.iter().flat_map(|sample| ((sample * 32767.0) as i16).to_le_bytes()));
+    wav.extend(to_pcm(samples));
     wav
 }

@@ -1,28 +1,21 @@
-//! The capture thread. It holds the device open only while a recording, or pre-roll, needs it.
+//! The capture thread. It holds the device open only while a recording, pre-roll or hands-free needs it.
 
 use std::collections::VecDeque;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use tokio_util::sync::CancellationToken;
-
 use super::device::{Device, Input};
-use super::voice::{Detector, Endpointer};
 use super::{Chunk, Stream, rms, samples_in};
 use crate::config;
+use crate::system::backoff::Backoff;
 use crate::system::health::Reporter;
 
-/// How often the ring is emptied while the device is open.
-const TICK: Duration = Duration::from_millis(10);
+/// How often the ring is emptied during a recording, and between recordings.
+const TICK: Duration = Duration::from_millis(5);
+const SLOW_TICK: Duration = Duration::from_millis(40);
 
-/// Sound spoken just before a stop is still on its way through the sound server.
-const IN_FLIGHT: Duration = Duration::from_millis(50);
-
-/// After a stop, this much quiet shows that the last word is complete.
-const WORD_END: Duration = Duration::from_millis(100);
-
-/// How long a recording that ends at a pause waits for the first word.
-const FIRST_WORD: Duration = Duration::from_secs(6);
+/// The longest wait before a device that should be open is tried again.
+const LONGEST_RETRY: Duration = Duration::from_secs(5);
 
 const LEVEL_SPAN: usize = samples_in(Duration::from_millis(50));
 
@@ -30,12 +23,10 @@ pub enum Signal {
     /// Samples began or ceased to flow.
     Open(bool),
     Level(f32),
-    /// The speaker of this recording has paused, or never began.
-    Pause(u64),
 }
 
 enum Command {
-    Record(Box<Recording>),
+    Record(tokio::sync::mpsc::Sender<Chunk>),
     Configure(config::Audio),
 }
 
@@ -52,17 +43,9 @@ impl Microphone {
     ) -> std::io::Result<Self> {
         let (commands, inbox) = mpsc::channel();
         std::thread::Builder::new().name("capture".into()).spawn(move || {
+            let (input, flowing, recent, recording, level, backoff, retry) = Default::default();
             let signal = Box::new(signal);
-            Capture {
-                settings,
-                health,
-                signal,
-                input: None,
-                flowing: false,
-                pre_roll: VecDeque::new(),
-                recording: None,
-            }
-            .run(&inbox);
+            Capture { settings, health, signal, input, flowing, recent, recording, level, backoff, retry }.run(&inbox);
         })?;
         Ok(Self { commands })
     }
@@ -71,50 +54,12 @@ impl Microphone {
         let _ = self.commands.send(Command::Configure(settings));
     }
 
-    /// Records until `stop` is cancelled or the stream is dropped.
-    pub fn record(&self, id: u64, stop: CancellationToken) -> Stream {
-        // Room for the longest recording allowed, should the model be slow to load.
-        let (sink, stream) = tokio::sync::mpsc::channel(3600 * 100);
-        let (detector, endpointer) = Default::default();
-        let recording =
-            Recording { id, sink, stop, stopped_at: None, detector, endpointer, level: Vec::new(), paused: false };
-        let _ = self.commands.send(Command::Record(Box::new(recording)));
+    /// Records until the stream is dropped.
+    pub fn record(&self) -> Stream {
+        // A minute of chunks. Its reader never waits for anything slow.
+        let (sink, stream) = tokio::sync::mpsc::channel(6000);
+        let _ = self.commands.send(Command::Record(sink));
         stream
-    }
-}
-
-struct Recording {
-    id: u64,
-    sink: tokio::sync::mpsc::Sender<Chunk>,
-    stop: CancellationToken,
-    stopped_at: Option<Instant>,
-    detector: Detector,
-    endpointer: Endpointer,
-    level: Vec<f32>,
-    paused: bool,
-}
-
-impl Recording {
-    fn push(&mut self, samples: Vec<f32>, pause: Duration, signal: &dyn Fn(Signal)) {
-        self.detector.score(&samples).into_iter().for_each(|score| self.endpointer.push(score));
-        self.level.extend(&samples);
-        if self.level.len() >= LEVEL_SPAN {
-            signal(Signal::Level(rms(&std::mem::take(&mut self.level))));
-        }
-        if !self.paused && self.endpointer.quiet_for(if self.endpointer.heard_speech() { pause } else { FIRST_WORD }) {
-            self.paused = true;
-            signal(Signal::Pause(self.id));
-        }
-        let _ = self.sink.try_send(Ok(samples));
-    }
-
-    /// People let go of the key while still saying the last word, so a stop waits for its end.
-    fn is_over(&mut self, tail: Duration) -> bool {
-        if self.sink.is_closed() || !self.stop.is_cancelled() {
-            return self.sink.is_closed();
-        }
-        let since_stop = self.stopped_at.get_or_insert_with(Instant::now).elapsed();
-        since_stop >= IN_FLIGHT && (since_stop >= tail || self.endpointer.quiet_for(WORD_END))
     }
 }
 
@@ -124,25 +69,28 @@ struct Capture {
     signal: Box<dyn Fn(Signal)>,
     input: Option<Input>,
     flowing: bool,
-    pre_roll: VecDeque<f32>,
-    recording: Option<Box<Recording>>,
+    /// The latest samples that no recording has had.
+    recent: VecDeque<f32>,
+    recording: Option<tokio::sync::mpsc::Sender<Chunk>>,
+    level: Vec<f32>,
+    backoff: Backoff,
+    retry: Option<Instant>,
 }
 
 impl Capture {
     fn run(mut self, inbox: &mpsc::Receiver<Command>) {
         self.check_device();
         loop {
-            let command =
-                if self.input.is_some() { inbox.recv_timeout(TICK) } else { inbox.recv().map_err(Into::into) };
+            let tick = if self.recording.is_some() { TICK } else { SLOW_TICK };
+            let until_retry = self.retry.map(|retry| retry.saturating_duration_since(Instant::now()));
+            let command = match self.input.as_ref().map(|_| tick).or(until_retry) {
+                Some(wait) => inbox.recv_timeout(wait),
+                None => inbox.recv().map_err(Into::into),
+            };
             match command {
-                Ok(Command::Record(recording)) => self.begin(recording),
-                Ok(Command::Configure(settings)) => {
-                    self.settings = settings;
-                    if self.recording.is_none() {
-                        self.close();
-                        self.check_device();
-                    }
-                }
+                Ok(Command::Record(sink)) => self.begin(sink),
+                Ok(Command::Configure(settings)) => self.configure(settings),
+                Err(RecvTimeoutError::Timeout) if self.input.is_none() => self.check_device(),
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return,
             }
@@ -150,8 +98,21 @@ impl Capture {
         }
     }
 
+    fn stays_open(&self) -> bool {
+        self.settings.pre_roll_ms > 0
+    }
+
+    fn configure(&mut self, settings: config::Audio) {
+        let same_device = std::mem::replace(&mut self.settings, settings).device == self.settings.device;
+        if self.recording.is_none() && !(same_device && self.input.is_some()) {
+            self.close();
+            self.check_device();
+        }
+    }
+
     fn check_device(&mut self) {
-        if self.settings.pre_roll_ms > 0 {
+        self.retry = None;
+        if self.stays_open() {
             return self.open();
         }
         match Device::find(&self.settings.device) {
@@ -160,12 +121,12 @@ impl Capture {
         }
     }
 
-    fn begin(&mut self, recording: Box<Recording>) {
-        if recording.sink.is_closed() {
+    fn begin(&mut self, sink: tokio::sync::mpsc::Sender<Chunk>) {
+        if sink.is_closed() {
             return;
         }
-        let _ = recording.sink.try_send(Ok(std::mem::take(&mut self.pre_roll).into()));
-        self.recording = Some(recording);
+        let _ = sink.try_send(Ok(std::mem::take(&mut self.recent).into()));
+        self.recording = Some(sink);
         if self.input.is_none() {
             self.open();
         }
@@ -173,17 +134,14 @@ impl Capture {
 
     fn open(&mut self) {
         match Input::open(&self.settings.device) {
-            Ok(input) => {
-                self.health.ok(&input.name);
-                self.input = Some(input);
-            }
+            Ok(input) => (self.input, self.retry) = (Some(input), None),
             Err(cause) => self.fail(cause),
         }
     }
 
     fn close(&mut self) {
         self.input = None;
-        self.pre_roll.clear();
+        self.recent.clear();
         if std::mem::take(&mut self.flowing) {
             (self.signal)(Signal::Open(false));
         }
@@ -192,36 +150,37 @@ impl Capture {
     fn fail(&mut self, cause: String) {
         self.health.degraded(&cause);
         if let Some(recording) = self.recording.take() {
-            let _ = recording.sink.try_send(Err(cause));
+            let _ = recording.try_send(Err(cause));
         }
         self.close();
+        self.retry = self.stays_open().then(|| Instant::now() + self.backoff.next_delay().min(LONGEST_RETRY));
     }
 
     fn pump(&mut self) {
+        self.recording.take_if(|recording| recording.is_closed());
+        if self.recording.is_none() && !self.stays_open() {
+            return self.close();
+        }
         let Some(input) = &mut self.input else { return };
         let samples = match input.read() {
+            Ok(samples) if samples.is_empty() => return,
             Ok(samples) => samples,
             Err(cause) => return self.fail(cause),
         };
-        if !samples.is_empty() && !std::mem::replace(&mut self.flowing, true) {
+        if !std::mem::replace(&mut self.flowing, true) {
+            self.health.ok(&input.name);
             (self.signal)(Signal::Open(true));
         }
-        let Some(recording) = &mut self.recording else {
-            self.pre_roll.extend(samples);
-            let surplus =
-                self.pre_roll.len().saturating_sub(samples_in(Duration::from_millis(self.settings.pre_roll_ms)));
-            self.pre_roll.drain(..surplus);
+        let Some(recording) = &self.recording else {
+            self.recent.extend(samples);
+            let kept = samples_in(Duration::from_millis(self.settings.pre_roll_ms));
+            self.recent.drain(..self.recent.len().saturating_sub(kept));
             return;
         };
-        if !samples.is_empty() {
-            recording.push(samples, Duration::from_millis(self.settings.pause_ms), &self.signal);
-        }
-        if recording.is_over(Duration::from_millis(self.settings.tail_ms)) {
-            let _ = recording.sink.try_send(Ok(input.flush()));
-            self.recording = None;
-            if self.settings.pre_roll_ms == 0 {
-                self.close();
-            }
+        self.level.extend(&samples);
+        let _ = recording.try_send(Ok(samples));
+        if self.level.len() >= LEVEL_SPAN {
+            (self.signal)(Signal::Level(rms(&std::mem::take(&mut self.level))));
         }
     }
 }

@@ -31,8 +31,9 @@ fn main() -> ExitCode {
 
     let arguments = Arguments::parse();
     if arguments.cpu_features {
-        return writeln!(std::io::stdout(), "{}", stt_assistant::cpu_features())
-            .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
+        let printed = stt_assistant::cpu_features()
+            .and_then(|features| writeln!(std::io::stdout(), "{features}").map_err(|error| error.to_string()));
+        return exit(printed);
     }
     let filter =
         Targets::new().with_target("stt_assistant", arguments.log).with_target("whisper_rs", tracing::Level::ERROR);
@@ -47,11 +48,11 @@ fn main() -> ExitCode {
     if let Some(config) = arguments.config {
         daemon = daemon.config(config);
     }
-    match daemon.run() {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            let _ = writeln!(std::io::stderr(), "stt-daemon: {error}");
-            ExitCode::FAILURE
-        }
-    }
+    exit(daemon.run())
+}
+
+fn exit(outcome: Result<(), impl std::fmt::Display>) -> ExitCode {
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    let _ = writeln!(std::io::stderr(), "stt-daemon: {error}");
+    ExitCode::FAILURE
 }

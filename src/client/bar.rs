@@ -9,7 +9,7 @@ use serde_json::json;
 use super::connection::{Update, follow};
 use super::{Outcome, output, report};
 use crate::protocol::{Event, PartStatus, Snapshot, State, unix_now, wire_name};
-use crate::text::{printable, summary, without_markup};
+use crate::text::{printable, summary, tail, without_markup};
 
 /// How long a result stays up.
 const LINGER: Duration = Duration::from_secs(4);
@@ -76,7 +76,7 @@ impl View {
             Event::Microphone { open } => daemon.microphone_open = open,
             Event::Health { part, health } => drop(daemon.health.insert(part, health)),
             Event::Timer { timers, .. } => daemon.timers = timers,
-            Event::Transcript { text, .. } => self.heard = Some(text),
+            Event::Transcript { text, .. } | Event::Partial { text } => self.heard = Some(text),
             Event::ToolCall(call) => {
                 (self.tool, daemon.pending) =
                     (Some(call.tool.clone()), Some(call).filter(|call| call.requires_confirmation))
@@ -102,7 +102,9 @@ impl View {
         let state = wire_name(&daemon.state);
         let result = self.result.as_ref().filter(|_| matches!(daemon.state, State::Idle | State::Loading));
         let (mark, words) = match (daemon.state, &daemon.pending, result) {
-            (State::Recording, ..) => ('●', state.clone()),
+            (State::Recording, ..) => {
+                ('●', self.heard.as_deref().map_or(state.clone(), |heard| tail(heard, TEXT_CHARS)))
+            }
             (State::Confirming, Some(call), _) => ('?', report::call_text(call)),
             (State::Acting, ..) => ('▶', self.tool.clone().unwrap_or(state.clone())),
             (_, _, Some((words, ok, _))) => (if *ok { '✓' } else { '✕' }, words.clone()),

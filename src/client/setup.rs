@@ -140,7 +140,9 @@ impl Installer {
                 },
             )?;
         }
-        self.pull(&Model::named(&config.stt.model)?)?;
+        if config.stt.url.is_none() {
+            self.pull(&Model::named(&config.stt.model)?)?;
+        }
         if wants_llm && has_server {
             self.pull(&config.llm.model.take().map_or_else(Model::default_llm, |name| Model::named(&name))?)?;
         } else if wants_llm {

@@ -79,11 +79,23 @@ pub struct Stt {
     pub vocabulary: Vec<String>,
     #[serde(deserialize_with = "within::<0, 256, _, _>")]
     pub threads: usize,
+    pub decode_ahead: bool,
+    #[serde(deserialize_with = "http_url")]
+    pub url: Option<String>,
+    pub api_key_env: String,
 }
 
 impl Default for Stt {
     fn default() -> Self {
-        Self { model: "base".into(), language: "en".into(), vocabulary: Vec::new(), threads: 0 }
+        Self {
+            model: "base".into(),
+            language: "en".into(),
+            vocabulary: Vec::new(),
+            threads: 0,
+            decode_ahead: true,
+            url: None,
+            api_key_env: "STT_API_KEY".into(),
+        }
     }
 }
 
@@ -121,6 +133,7 @@ pub struct Llm {
     #[serde(deserialize_with = "any_case")]
     pub tool_mode: ToolMode,
     pub stream: bool,
+    pub keep_warm: bool,
     pub system_prompt_command: Option<String>,
     pub max_tool_iterations: i64,
     pub temperature: f64,
@@ -149,6 +162,7 @@ impl Default for Llm {
             aux_slot_id: None,
             tool_mode: ToolMode::Auto,
             stream: true,
+            keep_warm: true,
             system_prompt_command: None,
             max_tool_iterations: 6,
             temperature: 0.0,
@@ -167,8 +181,17 @@ impl Default for Llm {
 
 impl Llm {
     pub fn api_key(&self) -> Option<String> {
-        std::env::var(&self.api_key_env).ok().map(|key| key.trim().to_owned()).filter(|key| !key.is_empty())
+        key_from(&self.api_key_env)
     }
+}
+
+pub fn key_from(variable: &str) -> Option<String> {
+    std::env::var(variable).ok().map(|key| key.trim().to_owned()).filter(|key| !key.is_empty())
+}
+
+/// The `en` of `en-GB`.
+pub fn base_language(language: &str) -> &str {
+    language.split(['-', '_']).next().unwrap_or_default()
 }
 
 fn http_url<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {

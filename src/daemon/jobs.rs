@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
@@ -12,8 +13,10 @@ use super::history::History;
 use super::router::Message;
 use super::services::Services;
 use crate::audio::{self, microphone::Microphone};
+use crate::config::Config;
 use crate::executor::{Context, Executor};
 use crate::protocol::{Mode, TurnId};
+use crate::stt::live::{self, News};
 use crate::stt::{self, Transcriber};
 use crate::tools::gate::{Link, Passage, Report};
 use crate::tools::redact::Redactor;
@@ -41,19 +44,38 @@ impl Jobs {
         self.running.insert(id, job);
     }
 
-    pub fn listen(&mut self, id: JobId, turn: TurnId, file: Option<PathBuf>, services: &Services) {
+    pub fn read(&mut self, id: JobId, file: PathBuf) {
+        let (transcriber, messages) = (self.transcriber.clone(), self.messages.clone());
+        self.spawn(id, Job::default(), async move {
+            let hearing = stt::transcribe(&transcriber, audio::file::read(file)).await;
+            let _ = messages.send(Message::Turn(Input::Heard(id, hearing))).await;
+        });
+    }
+
+    pub fn record(&mut self, id: JobId, turn: TurnId, config: &Config) {
         let (job, transcriber, messages) = (Job::default(), self.transcriber.clone(), self.messages.clone());
-        let settings = &services.config.history;
-        let archive = (settings.enabled && settings.store_audio && file.is_none()).then(|| self.history.clone());
-        let stream = file.map_or_else(|| self.microphone.record(id, job.stop_recording.clone()), audio::file::read);
+        let archive = (config.history.enabled && config.history.store_audio).then(|| self.history.clone());
+        let (stream, stop) = (self.microphone.record(), job.stop_recording.clone());
+        let settings = live::Settings {
+            tail: Duration::from_millis(config.audio.tail_ms),
+            pause: Duration::from_millis(config.audio.pause_ms),
+            decode_ahead: config.stt.decode_ahead,
+        };
         self.spawn(id, job, async move {
+            let send = async |input| _ = messages.send(Message::Turn(input)).await;
+            let tell = |news| {
+                send(match news {
+                    News::Partial(so_far) => Input::Partial(id, so_far.text, so_far.language),
+                    News::Pause => Input::Pause(id),
+                })
+            };
             let mut kept = Vec::new();
             let keep = |samples: &[f32]| kept.extend(archive.as_ref().map_or(&[][..], |_| samples));
-            let hearing = stt::transcribe(&transcriber, stream, keep).await;
+            let hearing = live::listen(&transcriber, stream, stop, settings, keep, tell).await;
             if let Some(history) = archive {
                 history.record_audio(turn, kept).await;
             }
-            let _ = messages.send(Message::Turn(Input::Heard(id, hearing))).await;
+            send(Input::Heard(id, hearing)).await;
         });
     }
 

@@ -10,6 +10,7 @@ mod requests;
 mod router;
 mod services;
 mod systemd;
+mod warmer;
 
 use std::path::PathBuf;
 use std::sync::Arc;

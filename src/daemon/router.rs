@@ -14,6 +14,7 @@ use super::jobs::Jobs;
 use super::outbox::Responder;
 use super::services::{Builder, Services};
 use super::systemd::{self, Watchdog};
+use super::warmer::Warmer;
 use crate::audio::microphone::{Microphone, Signal};
 use crate::config::paths;
 use crate::executor::Executor;
@@ -47,6 +48,7 @@ pub struct Router {
     pub(super) services: Arc<Services>,
     pub(super) builder: Builder,
     own_llm: llm::Server,
+    warmer: Warmer,
     /// Where the answer to each open question goes.
     questions: HashMap<String, oneshot::Sender<Verdict>>,
     redactors: HashMap<TurnId, Arc<Mutex<Redactor>>>,
@@ -107,6 +109,7 @@ impl Router {
             services,
             builder,
             own_llm,
+            warmer: Warmer::spawn(),
             questions,
             redactors,
             health,
@@ -162,7 +165,6 @@ impl Router {
                 self.step(input);
             }
             Message::Microphone(Signal::Level(rms)) => self.publish(self.machine.turn(), Event::Level { rms }),
-            Message::Microphone(Signal::Pause(job)) => self.step(Input::Pause(job)),
             Message::Microphone(Signal::Open(open)) => {
                 self.microphone_open = open;
                 self.publish(None, Event::Microphone { open });
@@ -193,10 +195,13 @@ impl Router {
 
     pub(super) fn apply(&mut self, effects: Vec<Effect>) {
         self.builder.keyboard.set_recording(self.machine.state() == State::Recording);
+        self.warmer.hold(self.machine.is_working());
         for effect in effects {
             match effect {
                 Effect::Publish(turn, event) => self.publish(turn, event),
-                Effect::Listen { job, turn, file } => self.jobs.listen(job, turn, file, &self.services),
+                Effect::Listen { job, file: Some(file), .. } => self.jobs.read(job, file),
+                Effect::Listen { job, turn, file: None } => self.jobs.record(job, turn, &self.services.config),
+                Effect::Expect { text, language } => self.warmer.expect(&self.services, &text, &language),
                 Effect::StopRecording(job) => self.jobs.stop_recording(job),
                 Effect::Execute { job, turn, text, language, options } => {
                     self.redactors.insert(turn, self.jobs.execute(job, text, language, options, &self.services));
@@ -224,6 +229,12 @@ impl Router {
         let ending = record.outcome.error.as_ref().map_or("ok".into(), |failure| wire_name(&failure.code));
         tracing::debug!("turn {} by {}: {ending}", record.turn, record.outcome.route);
         self.builder.recent.record(&record);
+        // Once the oldest remembered turn drops out, all after it must be read again.
+        let llm = &self.services.config.llm;
+        if record.outcome.route == "llm" && self.builder.recent.within(llm.memory_secs.into()).len() > llm.memory_turns
+        {
+            self.warmer.refresh(&self.services);
+        }
         self.jobs.history.record(record, &self.services.config.history);
     }
 
@@ -247,6 +258,7 @@ impl Router {
     }
 
     fn health_changed(&mut self, latest: Health) {
+        let mut server_changed = false;
         for (part, mut health) in latest {
             health.detail = self.services.gate.redactor.text(&health.detail);
             if self.health.insert(part.clone(), health.clone()).as_ref() == Some(&health) {
@@ -256,7 +268,14 @@ impl Router {
                 PartStatus::Degraded => tracing::warn!("{part}: {}", printable(&health.detail)),
                 status => tracing::info!("{part}: {} ({})", wire_name(&status), printable(&health.detail)),
             }
+            server_changed |= part == "llm";
             self.publish(None, Event::Health { part, health });
+        }
+        if server_changed {
+            self.warmer.refresh(&self.services);
+        } else {
+            // The tools may have changed.
+            self.warmer.expect(&self.services, "", "");
         }
         self.step(Input::Loading(self.health.get("stt").is_none_or(|stt| stt.status == PartStatus::Loading)));
     }
@@ -279,6 +298,7 @@ impl Router {
                 self.jobs.transcriber.configure(services.config.stt.clone());
                 self.services = services;
                 self.connect();
+                self.warmer.refresh(&self.services);
                 tracing::info!("the config was reloaded");
                 Ok(Value::Null)
             }

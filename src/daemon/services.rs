@@ -39,6 +39,8 @@ pub struct Services {
     pub dictation: Arc<Dictation>,
     /// Whether anything goes to the LLM without a request saying so.
     pub uses_llm: bool,
+    /// The `llm` executor, if commands go to it.
+    pub kept_warm: Option<Arc<executor::llm::Llm>>,
     executors: Vec<Arc<dyn Executor>>,
     default_executor: String,
 }
@@ -65,9 +67,11 @@ impl Builder {
             client: Arc::new(reviewing),
             every_calls: config.checkpoint.every_calls,
         };
+        let tool_caller =
+            Arc::new(executor::llm::Llm { client: Arc::clone(&llm), recent: self.recent.clone(), reviewer });
         let built_in: [Arc<dyn Executor>; _] = [
             Arc::new(executor::Null),
-            Arc::new(executor::llm::Llm { client: Arc::clone(&llm), recent: self.recent.clone(), reviewer }),
+            tool_caller.clone(),
             Arc::new(executor::plan::Plan { client: Arc::clone(&llm), max_steps: config.plan.max_steps }),
         ];
         let behind_phrases = |otherwise| -> Arc<dyn Executor> {
@@ -78,6 +82,8 @@ impl Builder {
             }
         };
         Ok(Arc::new(Services {
+            kept_warm: Some(tool_caller)
+                .filter(|_| self.custom.is_none() && config.executor.kind == ExecutorKind::Llm && config.llm.keep_warm),
             taught_fault: teacher.attach(&phrases).err(),
             uses_llm: config.dictation.cleanup || (self.custom.is_none() && config.executor.kind != ExecutorKind::Null),
             dictation: Arc::new(Dictation::new(

@@ -11,7 +11,7 @@ use super::Executor;
 use crate::protocol::{ErrorCode, Event, Failure, Usage};
 use crate::system::lock;
 use crate::text::panic_message;
-use crate::tools::gate::{Answer, Call, Caller, Passage};
+use crate::tools::gate::{Answer, Call, Caller, Gate, Passage};
 use crate::tools::registry::Entry;
 use crate::turn::Progress;
 
@@ -32,6 +32,17 @@ pub struct ToolSpec {
 }
 
 impl ToolSpec {
+    pub(super) async fn offered(gate: &Gate, dry_run: bool) -> Vec<Self> {
+        let describe = |entry: Arc<Entry>| Self {
+            name: entry.tool.name.clone(),
+            description: entry.tool.description.clone(),
+            parameters: entry.plain_parameters.clone(),
+            signature: entry.tool.signature(),
+            server: entry.tool.server.clone(),
+        };
+        gate.offered(dry_run).await.into_iter().map(describe).collect()
+    }
+
     /// The schema to hold a model to when it writes the arguments.
     pub(super) fn arguments_schema(&self) -> Value {
         let mut schema = self.parameters.clone();
@@ -55,15 +66,7 @@ impl Context {
 
     /// The tools that are available and not blocked, always in the same order.
     pub async fn tools(&self) -> Vec<ToolSpec> {
-        let offered = self.passage.gate.offered(self.is_dry_run()).await;
-        let describe = |entry: Arc<Entry>| ToolSpec {
-            name: entry.tool.name.clone(),
-            description: entry.tool.description.clone(),
-            parameters: entry.plain_parameters.clone(),
-            signature: entry.tool.signature(),
-            server: entry.tool.server.clone(),
-        };
-        offered.into_iter().map(describe).collect()
+        ToolSpec::offered(&self.passage.gate, self.is_dry_run()).await
     }
 
     /// Publishes the next part of the reply as a `text` event.

@@ -71,7 +71,7 @@ impl Client {
         Ok(Self { api_key: settings.api_key(), settings, http, base, managed, health, capabilities: Mutex::default() })
     }
 
-    fn slot(&self) -> Option<u8> {
+    pub fn slot(&self) -> Option<u8> {
         self.settings.slot_id.or(self.managed.as_ref().map(|_| managed::COMMAND_SLOT))
     }
 
@@ -98,7 +98,8 @@ impl Client {
         // Other servers have no such page, which is no fault. One that is still loading is.
         let props = match response.status().as_u16() {
             503 => return Err(refusal(response).await),
-            _ => response.json().await.unwrap_or(Value::Null),
+            _ => serde_json::from_slice(&http::read_up_to(response, MAX_RESPONSE).await.unwrap_or_default())
+                .unwrap_or(Value::Null),
         };
         let supports = |what: &str| props["chat_template_caps"][what] != false;
         let context = props["default_generation_settings"]["n_ctx"].as_u64().filter(|&tokens| tokens > 0);
@@ -142,6 +143,14 @@ impl Client {
     pub async fn complete(&self, chat: Chat<'_>) -> Result<Completion, String> {
         self.capabilities().await?;
         self.chat(chat, |_| std::future::ready(())).await
+    }
+
+    /// Fills the slot's cache. A failure is not reported, since the next real request will meet it too.
+    pub async fn prefill(&self, chat: Chat<'_>) -> bool {
+        // A schema is no part of the prompt, and takes time to compile.
+        let mut body = self.body(&Chat { schema: None, ..chat });
+        body["max_tokens"] = json!(1);
+        self.exchange(&body, |_| std::future::ready(())).await.is_ok()
     }
 
     fn body(&self, chat: &Chat<'_>) -> Value {
@@ -198,7 +207,11 @@ impl Client {
             response.headers().get("content-type").is_some_and(|kind| kind.as_bytes().starts_with(b"application/json"));
         let mut assembler = Assembler::default();
         if is_json || body["stream"] == false {
-            on_text(assembler.push(&read_whole(response).await.map_err(|error| self.describe(&error))?)?).await;
+            on_text(
+                assembler
+                    .push(&http::read_up_to(response, MAX_RESPONSE).await.map_err(|error| self.describe(&error))?)?,
+            )
+            .await;
             return assembler.finish();
         }
         let (mut reader, mut received) = (EventReader::default(), 0);
@@ -248,18 +261,9 @@ impl Client {
     }
 }
 
-/// Stops reading at the size limit, which leaves JSON that does not parse.
-async fn read_whole(mut response: Response) -> reqwest::Result<Vec<u8>> {
-    let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await?.filter(|_| body.len() < MAX_RESPONSE) {
-        body.extend(chunk);
-    }
-    Ok(body)
-}
-
 async fn refusal(response: Response) -> String {
     let status = response.status();
-    let body = read_whole(response).await.unwrap_or_default();
+    let body = http::read_up_to(response, MAX_RESPONSE).await.unwrap_or_default();
     let message = serde_json::from_slice(&body).ok().as_ref().and_then(error_message);
     let advice = if status == 401 { "; put the key in the variable that llm.api_key_env names" } else { "" };
     format!(

@@ -51,8 +51,10 @@ impl Launch {
         let slots =
             1 + usize::from(settings.slot_id.unwrap_or(COMMAND_SLOT).max(settings.aux_slot_id.unwrap_or(AUX_SLOT)));
         // With no explicit slot count, llama-server moves an idle slot's cache out from under it.
-        let fixed =
-            format!("--parallel {slots} --ctx-size {} --cache-ram 0 --jinja --no-webui", slots * settings.context_size);
+        let fixed = format!(
+            "--parallel {slots} --ctx-size {} --cache-ram 0 --poll 0 --jinja --no-webui",
+            slots * settings.context_size
+        );
         let arguments = fixed.split(' ').map(str::to_owned).chain(settings.server_args.clone()).collect();
         Ok(Self { program, model, arguments })
     }
@@ -188,7 +190,10 @@ fn spawn(launch: &Launch, socket: &Path) -> std::io::Result<Group> {
     let _ = std::fs::remove_file(socket);
     let mut command = process::tethered_command(&launch.program);
     command.arg("--model").arg(&launch.model).arg("--host").arg(socket).args(&launch.arguments);
-    command.stderr(Stdio::piped()).spawn().map(Group)
+    let group = Group(command.stderr(Stdio::piped()).spawn()?);
+    // It reads the prompt while the person speaks, and whisper must not have to share the cores with that.
+    group.yield_cores();
+    Ok(group)
 }
 
 /// llama-server has no way to announce that it has loaded, so this asks until it has.

@@ -154,5 +154,6 @@ impl Server {
         }
         *lock(&self.peer) = Ok(connection.peer());
         self.health.ok(summary);
+        self.health.nudge();
     }
 }

@@ -95,6 +95,10 @@ impl Failure {
         Self::new(ErrorCode::Cancelled, why).with_result("cancelled")
     }
 
+    pub(crate) fn no_speech(hint: &str) -> Self {
+        Self::new(ErrorCode::NoSpeech, format!("no speech was heard{hint}")).with_result("no speech")
+    }
+
     pub(crate) fn llm(cause: impl std::fmt::Display) -> Self {
         Self::new(ErrorCode::LlmError, format!("llm error: {cause}"))
     }

@@ -29,6 +29,9 @@ pub enum Event {
     Level {
         rms: f32,
     },
+    Partial {
+        text: String,
+    },
     Transcript {
         text: String,
         language: String,
@@ -78,6 +81,7 @@ impl Event {
             Self::State { .. } => "state",
             Self::Microphone { .. } => "microphone",
             Self::Level { .. } => "level",
+            Self::Partial { .. } => "partial",
             Self::Transcript { .. } => "transcript",
             Self::Text { .. } => "text",
             Self::ToolCall(_) => "tool_call",

@@ -3,6 +3,8 @@
 //! The token loop is ours, not whisper.cpp's. That lets it stop a repetition as it starts, stop
 //! when cancelled, and read the language and the no-speech probability from the same encoder pass.
 
+use std::time::{Duration, Instant};
+
 use whisper_rs::{FullParams, SamplingStrategy, WhisperContext, WhisperError, WhisperState, WhisperTokenId as Token};
 
 use super::engine::POSITION;
@@ -10,8 +12,13 @@ use super::pieces::Piece;
 use super::sampling::{self, Distribution};
 use crate::audio::RATE;
 
+const ENGLISH: i32 = 0;
+
 /// The tokens of a vocabulary hint that are used.
 const MAX_HINT: usize = 128;
+
+/// In log-probability: how much likelier another language must be to count as a change.
+const LOYALTY: f32 = 3.0;
 
 /// In timestamp tokens, of 20 ms. Decoding on past the speech is what starts most repetitions.
 const NEAR_THE_END: Token = 15;
@@ -43,7 +50,6 @@ pub struct Attempt {
     pub ending: Ending,
     /// The mean log-probability of the text's tokens, other than punctuation.
     pub confidence: f32,
-    pub no_speech: f32,
 }
 
 pub struct Decoder {
@@ -51,7 +57,9 @@ pub struct Decoder {
     state: WhisperState,
     pub threads: usize,
     language: Option<i32>,
-    hint: Vec<Token>,
+    vocabulary: Vec<String>,
+    /// What the last encoder pass took for one position.
+    pub encoding: Duration,
     /// Tokens that open a caption.
     caption_marks: Vec<Token>,
     /// Tokens that the decoder has been given in this attempt.
@@ -59,22 +67,24 @@ pub struct Decoder {
 }
 
 impl Decoder {
-    pub fn new(
-        context: WhisperContext,
-        threads: usize,
-        language: Option<i32>,
-        vocabulary: &[String],
-    ) -> Result<Self, WhisperError> {
-        let mut hint = Vec::new();
-        if !vocabulary.is_empty() {
-            let words = format!(" {}.", vocabulary.join(", ").replace('\0', ""));
-            hint.push(context.token_prev());
-            hint.extend(context.tokenize(&words, words.len())?.into_iter().take(MAX_HINT));
-        }
+    pub fn new(context: WhisperContext, threads: usize, vocabulary: &[String]) -> Result<Self, WhisperError> {
         let opens_caption = |&token: &Token| context.token_to_bytes(token).is_ok_and(sampling::opens_caption);
         let caption_marks = (0..context.token_eot()).filter(opens_caption).collect();
-        let language = if context.is_multilingual() { language } else { Some(0) };
-        Ok(Self { state: context.create_state()?, context, threads, language, hint, caption_marks, fed: 0 })
+        Ok(Self {
+            state: context.create_state()?,
+            context,
+            threads,
+            language: Some(ENGLISH),
+            vocabulary: vocabulary.to_vec(),
+            encoding: Duration::ZERO,
+            caption_marks,
+            fed: 0,
+        })
+    }
+
+    /// `None` detects it.
+    pub fn set_language(&mut self, language: Option<i32>) {
+        self.language = if self.context.is_multilingual() { language } else { Some(ENGLISH) };
     }
 
     /// `window` is the number of encoder positions, at least those that the piece fills.
@@ -86,7 +96,7 @@ impl Decoder {
         abandoned: &dyn Fn() -> bool,
     ) -> Result<Attempt, WhisperError> {
         self.encode(&piece.samples, window)?;
-        let (no_speech, language) = self.begin()?;
+        let language = self.begin(piece)?;
         let (end_of_text, first_time) = (self.context.token_eot(), self.context.token_beg());
         let speech_end = first_time + (piece.speech_end / POSITION) as Token;
         let budget = (piece.samples.len() * 12 / RATE + 12).min(self.context.n_text_ctx() as usize - self.fed - 8);
@@ -156,7 +166,6 @@ impl Decoder {
             language: whisper_rs::get_lang_str(language).unwrap_or_default().to_owned(),
             ending,
             confidence: scores.iter().sum::<f32>() / scores.len().max(1) as f32,
-            no_speech,
         })
     }
 
@@ -169,34 +178,61 @@ impl Decoder {
         parameters.set_n_threads(self.threads as i32);
         parameters.set_temperature_inc(0.0);
         self.state.full(parameters, samples)?;
-        self.state.encode(0, self.threads)
+        let begun = Instant::now();
+        self.state.encode(0, self.threads)?;
+        self.encoding = begun.elapsed() / window as u32;
+        Ok(())
     }
 
-    /// Feeds the prompt. Returns the probability of no speech, and the language.
-    fn begin(&mut self) -> Result<(f32, i32), WhisperError> {
-        let start = self.context.token_sot();
-        self.fed = 0;
-        self.feed(&[start])?;
-        let first = Distribution::new(self.state.get_logits()?);
-        let no_speech = first.log_probability(self.context.token_nosp()).exp();
-        let languages = self.context.token_lang(0)..self.context.token_translate();
-        let language = self.language.unwrap_or_else(|| first.best(languages.clone(), &[]) - languages.start);
+    /// The probability that the last piece held no speech.
+    pub fn no_speech(&mut self) -> Result<f32, WhisperError> {
+        let token = self.context.token_nosp();
+        Ok(self.first_belief()?.log_probability(token).exp())
+    }
 
-        let mut prompt = Vec::new();
-        if !self.hint.is_empty() {
-            self.fed = 0;
-            prompt.extend(self.hint.iter().chain([&start]));
+    fn first_belief(&mut self) -> Result<Distribution<'_>, WhisperError> {
+        self.fed = 0;
+        self.feed(&[self.context.token_sot()])?;
+        Ok(Distribution::new(self.state.get_logits()?))
+    }
+
+    /// A short piece says little about its language, so that of the speech before it is favoured.
+    fn detect_language(&mut self, piece: &Piece) -> Result<i32, WhisperError> {
+        let languages = self.context.token_lang(0)..self.context.token_translate();
+        let earlier = Some(&piece.earlier).filter(|code| !code.is_empty());
+        let earlier = earlier.and_then(|code| whisper_rs::get_lang_id(code)).map(|id| languages.start + id);
+        let belief = self.first_belief()?;
+        let best = belief.best(languages.clone(), &[]);
+        let kept = earlier.filter(|&earlier| belief.log_probability(earlier) + LOYALTY > belief.log_probability(best));
+        Ok(kept.unwrap_or(best) - languages.start)
+    }
+
+    /// Feeds the prompt, and returns the language.
+    fn begin(&mut self, piece: &Piece) -> Result<i32, WhisperError> {
+        let language = self.language.map_or_else(|| self.detect_language(piece), Ok)?;
+        let mut prompt = self.hint(piece)?;
+        if !prompt.is_empty() {
+            prompt.insert(0, self.context.token_prev());
         }
+        prompt.push(self.context.token_sot());
         if self.context.is_multilingual() {
             prompt.extend([self.context.token_lang(language), self.context.token_transcribe()]);
         }
-        if !prompt.is_empty() {
-            self.feed(&prompt)?;
-        }
+        self.fed = 0;
+        self.feed(&prompt)?;
         // With timestamps, a short window loops far less often.
         // Logits can be read only for the first token of a batch, so the last goes in alone.
         self.feed(&[self.context.token_beg()])?;
-        Ok((no_speech, language))
+        Ok(language)
+    }
+
+    /// Text for whisper to take as what came just before.
+    fn hint(&self, piece: &Piece) -> Result<Vec<Token>, WhisperError> {
+        let words: Vec<_> = piece.hint.iter().chain(&self.vocabulary).map(String::as_str).collect();
+        let text = if words.is_empty() { String::new() } else { format!(" {}.", words.join(", ")) };
+        let mut tokens = self.context.tokenize(&text.replace('\0', ""), text.len())?;
+        tokens.truncate(MAX_HINT);
+        Ok(tokens)
     }
 
     fn feed(&mut self, tokens: &[Token]) -> Result<(), WhisperError> {

@@ -1,11 +1,11 @@
 //! A loaded model, and the policy for a piece: a short window first, a wider one if that went wrong.
 
-use whisper_rs::{WhisperContext, WhisperContextParameters};
+use whisper_rs::{WhisperContext, WhisperContextParameters, WhisperError};
 
 use super::Transcript;
 use super::decoder::{Attempt, Decoder, Ending, Repetition};
-use super::pieces::Piece;
-use crate::audio::RATE;
+use super::pieces::{Cutter, Piece, WHOLE};
+use crate::audio::{self, RATE};
 use crate::config;
 use crate::models::{self, Model};
 
@@ -13,8 +13,14 @@ use crate::models::{self, Model};
 pub const POSITION: usize = RATE / 50;
 const FULL_WINDOW: usize = 1500;
 
-/// The first and the second window: the positions added to the audio, and the fewest in all.
-const WINDOWS: [(usize, usize); 2] = [(48, 128), (256, 512)];
+/// The encoder's windows, from the cheapest: the positions added to the speech, and the fewest in all.
+const WINDOWS: [(usize, usize); 3] = [(32, 128), (256, 512), (0, FULL_WINDOW)];
+
+/// Speech beyond this many positions needs more room after it, in proportion.
+const LONG_SPEECH: usize = 200;
+
+/// "Set a timer for five minutes."
+const SAMPLE: &[u8] = include_bytes!("../../assets/set-a-timer.flac");
 
 /// Below this mean log-probability, whisper is guessing.
 const UNSURE: f32 = -1.0;
@@ -38,11 +44,13 @@ const STOCK_PHRASES: [&str; 13] = [
 
 pub struct Engine {
     decoder: Decoder,
+    /// Which of `WINDOWS` is tried first.
+    first_window: usize,
 }
 
 /// `None` stands for `auto`.
 pub fn language_id(language: &str) -> Result<Option<i32>, String> {
-    let code = language.split(['-', '_']).next().unwrap_or_default();
+    let code = config::base_language(language);
     let known =
         || Some(code).filter(|code| code.chars().all(|c| c.is_ascii_alphabetic())).and_then(whisper_rs::get_lang_id);
     match code {
@@ -55,6 +63,7 @@ pub fn language_id(language: &str) -> Result<Option<i32>, String> {
 
 impl Engine {
     pub fn load(settings: &config::Stt) -> Result<Self, String> {
+        super::cpu_features()?;
         let path = Model::named(&settings.model)?.installed()?;
         let unusable = || {
             format!(
@@ -73,26 +82,31 @@ impl Engine {
             0 => std::thread::available_parallelism().map_or(2, usize::from).min(4),
             chosen => chosen,
         };
-        let mut decoder = Decoder::new(context, threads, language_id(&settings.language)?, &settings.vocabulary)
-            .map_err(|_| unusable())?;
-        // The first pass faults its buffers in, which should not fall on the first command.
-        decoder
-            .attempt(&Piece { samples: vec![0.0; RATE], speech_end: 0 }, 256, Repetition::Stop, &|| true)
-            .map_err(|_| unusable())?;
-        Ok(Self { decoder })
+        let mut decoder = Decoder::new(context, threads, &settings.vocabulary).map_err(|_| unusable())?;
+        // This is also the warm-up: the first pass faults its buffers in.
+        let first_window = cheapest_good_window(&mut decoder)?;
+        decoder.set_language(language_id(&settings.language)?);
+        Ok(Self { decoder, first_window })
     }
 
-    pub fn threads(&self) -> usize {
-        self.decoder.threads
+    pub fn describe(&self) -> String {
+        let window = ["", ", wide window", ", full window"][self.first_window];
+        format!("{} threads{window}", self.decoder.threads)
+    }
+
+    /// What the encoder takes for a second of audio.
+    pub fn encoding_time(&self) -> std::time::Duration {
+        self.decoder.encoding * (RATE / POSITION) as u32
     }
 
     pub fn transcribe(&mut self, mut piece: Piece, abandoned: &dyn Fn() -> bool) -> Result<Transcript, String> {
         let peak = piece.samples.iter().fold(1e-4, |peak: f32, sample| peak.max(sample.abs()));
         piece.samples.iter_mut().for_each(|sample| *sample *= 0.5 / peak);
         let mut transcript = Transcript::default();
+        let failed = |error| format!("whisper failed: {error}");
         loop {
-            let attempt = self.best_attempt(&piece, abandoned).map_err(|error| format!("whisper failed: {error}"))?;
-            if is_speech(&attempt) {
+            let attempt = self.best_attempt(&piece, abandoned).map_err(failed)?;
+            if self.is_speech(&attempt).map_err(failed)? {
                 transcript.append(Transcript { text: attempt.text, language: attempt.language });
             }
             match attempt.ending {
@@ -105,28 +119,47 @@ impl Engine {
         }
     }
 
-    fn best_attempt(
-        &mut self,
-        piece: &Piece,
-        abandoned: &dyn Fn() -> bool,
-    ) -> Result<Attempt, whisper_rs::WhisperError> {
-        let filled = piece.samples.len().div_ceil(POSITION);
-        // The matrix kernels work in tiles of eight.
-        let [short, wide] =
-            WINDOWS.map(|(added, fewest)| (filled + added).max(fewest).next_multiple_of(8).min(FULL_WINDOW));
-        let first = self.decoder.attempt(piece, short, Repetition::Stop, abandoned)?;
-        if (first.ending == Ending::Complete && first.confidence > UNSURE) || abandoned() {
+    /// The probability of no speech is high for many a lone word too, so it only counts with other signs.
+    fn is_speech(&mut self, attempt: &Attempt) -> Result<bool, WhisperError> {
+        let words = attempt.text.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
+        Ok(match words.as_str() {
+            "" => false,
+            words if STOCK_PHRASES.contains(&words) => self.decoder.no_speech()? <= 0.2,
+            _ => attempt.confidence >= UNSURE || self.decoder.no_speech()? <= 0.6,
+        })
+    }
+
+    fn best_attempt(&mut self, piece: &Piece, abandoned: &dyn Fn() -> bool) -> Result<Attempt, WhisperError> {
+        let first = self.decoder.attempt(piece, window(piece, self.first_window), Repetition::Stop, abandoned)?;
+        if is_sound(&first) || abandoned() {
             return Ok(first);
         }
         tracing::debug!("decoding again: {:?} at confidence {:.2}", first.ending, first.confidence);
-        self.decoder.attempt(piece, wide, Repetition::Allow, abandoned)
+        let wider = (self.first_window + 1).min(WINDOWS.len() - 1);
+        self.decoder.attempt(piece, window(piece, wider), Repetition::Allow, abandoned)
     }
 }
 
-/// The probability of no speech is high for many a lone word too, so it only counts with other signs.
-fn is_speech(attempt: &Attempt) -> bool {
-    let words = attempt.text.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
-    let is_stock = STOCK_PHRASES.contains(&words.as_str()) && attempt.no_speech > 0.2;
-    let is_guess = attempt.no_speech > 0.6 && attempt.confidence < UNSURE;
-    !(words.is_empty() || is_stock || is_guess)
+fn window(piece: &Piece, which: usize) -> usize {
+    let ((added, fewest), filled) = (WINDOWS[which], piece.speech_end.div_ceil(POSITION));
+    let wanted = filled + added + filled.saturating_sub(LONG_SPEECH) * 2 / 5;
+    // The matrix kernels fall back to slow code unless they get whole vectors.
+    wanted.max(fewest).next_multiple_of(16).min(FULL_WINDOW)
+}
+
+fn is_sound(attempt: &Attempt) -> bool {
+    attempt.ending == Ending::Complete && attempt.confidence > UNSURE
+}
+
+/// Some models, fine-tuned ones above all, cannot do with a short window. A known sample shows that.
+fn cheapest_good_window(decoder: &mut Decoder) -> Result<usize, String> {
+    let mut cutter = Cutter::default();
+    cutter.push(&audio::file::from_bytes(SAMPLE.to_vec())?);
+    let sample = cutter.next_piece(WHOLE, true).unwrap_or_default();
+    let mut hears = |which| {
+        let attempt = decoder.attempt(&sample, window(&sample, which), Repetition::Stop, &|| false);
+        attempt.is_ok_and(|attempt| is_sound(&attempt) && attempt.text.to_lowercase().contains("minutes"))
+    };
+    // A model that hears it in no window knows no English, and gets the middle one.
+    Ok((0..WINDOWS.len()).find(|&which| hears(which)).unwrap_or(1))
 }

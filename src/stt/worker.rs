@@ -1,17 +1,28 @@
-//! The whisper thread: it loads the model, and decodes one piece at a time.
+//! Where pieces are decoded: on the whisper thread, one at a time, or on a server.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::mpsc;
+use std::sync::{Arc, Mutex, mpsc};
+use std::time::Duration;
 
+use futures_util::future::BoxFuture;
 use tokio::sync::oneshot;
 
-use super::Transcript;
+use super::ahead::DRAFT_PAUSE;
 use super::engine::Engine;
 use super::pieces::Piece;
+use super::{Transcript, remote};
+use crate::audio::{RATE, voice::FRAME};
 use crate::config;
 use crate::protocol::PartStatus;
 use crate::system::health::Reporter;
+use crate::system::lock;
 use crate::text::panic_message;
+
+/// After a draft is overtaken, at least this much passes before the next decode: a word, and its end.
+const SHORTEST_WORD: Duration = Duration::from_millis(300);
+
+/// A server may not notice that a draft was dropped, so it is only sent one after a real pause.
+const SERVER_DRAFT_PAUSE: Duration = Duration::from_millis(250);
 
 enum Job {
     Configure(config::Stt),
@@ -20,35 +31,71 @@ enum Job {
 
 #[derive(Clone)]
 pub struct Transcriber {
-    /// Each turn has one job here at a time; those of cancelled turns are passed over.
+    /// Holds at most the audio of the recordings under way. Dropped jobs are passed over.
     jobs: mpsc::Sender<Job>,
+    server: Option<Arc<remote::Server>>,
+    /// What the encoder takes for a second of audio.
+    encoding: Arc<Mutex<Duration>>,
+    health: Reporter,
 }
 
 impl Transcriber {
     /// Starts loading the model. Pieces that arrive meanwhile wait for it.
     pub fn spawn(settings: config::Stt, health: Reporter) -> std::io::Result<Self> {
-        let (jobs, inbox) = mpsc::channel();
+        let ((jobs, inbox), encoding) = (mpsc::channel(), Arc::default());
         health.report(PartStatus::Loading, &settings.model);
-        std::thread::Builder::new()
-            .name("whisper".into())
-            .spawn(move || Worker { settings, health, engine: None }.run(inbox))?;
-        Ok(Self { jobs })
+        let worker = Worker {
+            settings: settings.clone(),
+            health: health.clone(),
+            engine: None,
+            encoding: Arc::clone(&encoding),
+        };
+        std::thread::Builder::new().name("whisper".into()).spawn(move || worker.run(inbox))?;
+        let mut transcriber = Self { jobs, server: None, encoding, health };
+        transcriber.configure(settings);
+        Ok(transcriber)
     }
 
     /// Refuses settings that could never work, before they replace ones that do.
     pub fn check(settings: &config::Stt) -> Result<(), String> {
-        crate::models::Model::named(&settings.model).map_err(|cause| format!("stt.model: {cause}"))?;
+        match &settings.url {
+            Some(url) => remote::Server::new(url, settings).map(drop)?,
+            None => {
+                crate::models::Model::named(&settings.model).map(drop).map_err(|cause| format!("stt.model: {cause}"))?
+            }
+        }
         super::engine::language_id(&settings.language).map(drop)
     }
 
-    pub fn configure(&self, settings: config::Stt) {
+    pub fn configure(&mut self, settings: config::Stt) {
+        self.server = settings.url.as_ref().and_then(|url| remote::Server::new(url, &settings).ok()).map(Arc::new);
+        self.server.as_ref().inspect(|server| self.health.ok(&server.address));
         let _ = self.jobs.send(Job::Configure(settings));
     }
 
-    pub(super) async fn decode(&self, piece: Piece) -> Result<Transcript, String> {
+    /// The piece takes its place in the queue at once. Dropping the future gives it up.
+    pub(super) fn decode(&self, piece: Piece) -> BoxFuture<'static, Result<Transcript, String>> {
+        if let Some((server, health)) = self.server.clone().map(|server| (server, self.health.clone())) {
+            return Box::pin(async move {
+                let decoded = server.transcribe(&piece).await;
+                decoded.inspect(|_| health.ok(&server.address)).inspect_err(|cause| health.degraded(cause))
+            });
+        }
         let (reply, decoded) = oneshot::channel();
         let _ = self.jobs.send(Job::Decode(piece, reply));
-        decoded.await.unwrap_or_else(|_| Err("the transcriber has stopped; restart the daemon".into()))
+        Box::pin(async {
+            decoded.await.unwrap_or_else(|_| Err("the transcriber has stopped; restart the daemon".into()))
+        })
+    }
+
+    /// An encoder pass cannot be stopped. So that an overtaken draft does not hold up the final
+    /// decode, a slow model waits for a longer pause, after which more speech is less likely.
+    pub(super) fn pause_worth_a_draft(&self, frames: usize) -> Duration {
+        if self.server.is_some() {
+            return SERVER_DRAFT_PAUSE;
+        }
+        let pass = lock(&self.encoding).mul_f32((frames * FRAME) as f32 / RATE as f32);
+        pass.saturating_sub(SHORTEST_WORD).clamp(DRAFT_PAUSE, Duration::from_secs(1))
     }
 }
 
@@ -56,23 +103,32 @@ struct Worker {
     settings: config::Stt,
     health: Reporter,
     engine: Option<Engine>,
+    encoding: Arc<Mutex<Duration>>,
 }
 
 impl Worker {
     fn run(mut self, inbox: mpsc::Receiver<Job>) {
-        let _ = self.engine();
         for job in inbox {
             match job {
                 Job::Configure(settings) => {
                     if settings != self.settings {
                         (self.settings, self.engine) = (settings, None);
                     }
-                    let _ = self.engine();
+                    if self.settings.url.is_none() {
+                        let _ = self.engine();
+                    }
                 }
                 Job::Decode(_, reply) if reply.is_closed() => {}
                 Job::Decode(piece, reply) => {
+                    let (seconds, begun) = (piece.samples.len() as f32 / RATE as f32, std::time::Instant::now());
                     let decoded =
                         catch_unwind(AssertUnwindSafe(|| self.engine()?.transcribe(piece, &|| reply.is_closed())));
+                    tracing::debug!(
+                        "decoded {seconds:.2} s in {:.0?}, given up: {}",
+                        begun.elapsed(),
+                        reply.is_closed()
+                    );
+                    self.engine.as_ref().inspect(|engine| *lock(&self.encoding) = engine.encoding_time());
                     let _ = reply.send(decoded.unwrap_or_else(|panic| {
                         self.engine = None;
                         Err(format!("the transcriber crashed ({}); say it again", panic_message(&*panic)))
@@ -89,7 +145,8 @@ impl Worker {
             missing => {
                 self.health.report(PartStatus::Loading, &self.settings.model);
                 let engine = Engine::load(&self.settings).inspect_err(|cause| self.health.degraded(cause))?;
-                self.health.ok(format!("{}, {} threads", self.settings.model, engine.threads()));
+                self.health.ok(format!("{}, {}", self.settings.model, engine.describe()));
+                *lock(&self.encoding) = engine.encoding_time();
                 Ok(missing.insert(engine))
             }
         }

@@ -30,6 +30,11 @@ impl Reporter {
         self.board.send_if_modified(|board| board.insert(self.part.clone(), health.clone()) != Some(health));
     }
 
+    /// Wakes the board's watchers, for a change that the report does not show.
+    pub fn nudge(&self) {
+        self.board.send_modify(|_| {});
+    }
+
     pub fn ok(&self, detail: impl Into<String>) {
         self.report(PartStatus::Ok, detail);
     }

@@ -3,7 +3,7 @@
 use std::net::IpAddr;
 use std::time::Duration;
 
-use reqwest::{ClientBuilder, Url};
+use reqwest::{ClientBuilder, Response, Url};
 
 /// A client for `url`. Requests to this machine or its own network never go through a proxy.
 pub fn client_for(url: &Url) -> ClientBuilder {
@@ -18,6 +18,15 @@ pub fn client_for(url: &Url) -> ClientBuilder {
         }
     }
     builder
+}
+
+/// Stops reading at about `limit` bytes, which leaves JSON that does not parse.
+pub async fn read_up_to(mut response: Response, limit: usize) -> reqwest::Result<Vec<u8>> {
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await?.filter(|_| body.len() < limit) {
+        body.extend(chunk);
+    }
+    Ok(body)
 }
 
 fn is_local(url: &Url) -> bool {

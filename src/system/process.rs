@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
-use rustix::process::{Pid, Signal, kill_process_group};
+use rustix::process::{Pid, Signal, kill_process_group, setpriority_pgrp};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, Command};
 
@@ -50,11 +50,18 @@ pub fn tethered_command(program: impl AsRef<OsStr>) -> Command {
 pub struct Group(pub Child);
 
 impl Group {
+    /// Gone once the child has been reaped, so a recycled number is never used.
+    fn leader(&self) -> Option<Pid> {
+        self.0.id().and_then(|id| Pid::from_raw(id.cast_signed()))
+    }
+
     pub fn signal(&self, signal: Signal) {
-        // `id` is gone once the child has been reaped, so a recycled number is never signalled.
-        if let Some(leader) = self.0.id().and_then(|id| Pid::from_raw(id.cast_signed())) {
-            let _ = kill_process_group(leader, signal);
-        }
+        let _ = self.leader().map(|leader| kill_process_group(leader, signal));
+    }
+
+    /// Lets the daemon's own threads go first. Linux weighs other services and sessions separately.
+    pub fn yield_cores(&self) {
+        let _ = self.leader().map(|leader| setpriority_pgrp(Some(leader), 19));
     }
 
     /// Asks the group to end, and kills it if it takes longer than `patience`.

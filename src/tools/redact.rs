@@ -45,6 +45,7 @@ impl Redactor {
             .cloned()
             .chain(from_env)
             .chain(config.llm.api_key())
+            .chain(crate::config::key_from(&config.stt.api_key_env))
             .for_each(|secret| redactor.add(&secret));
         config.mcp.servers.values().for_each(|server| redactor.learn(&serde_json::json!([server.env, server.headers])));
         redactor
@@ -111,6 +112,7 @@ impl Redactor {
     pub fn event(&self, event: &mut Event) {
         match event {
             Event::Transcript { text, .. }
+            | Event::Partial { text }
             | Event::Error { message: text, .. }
             | Event::Result(Outcome { result: text, .. }) => *text = self.text(text),
             Event::Timer { timer, timers, .. } => timers.iter_mut().chain([timer]).for_each(|timer| self.timer(timer)),

@@ -107,6 +107,10 @@ impl Machine {
         }
     }
 
+    pub fn is_working(&self) -> bool {
+        self.active.as_ref().is_some_and(|turn| turn.work.is_some())
+    }
+
     pub fn turn(&self) -> Option<TurnId> {
         self.active.as_ref().map(|turn| turn.facts.id)
     }
@@ -142,6 +146,7 @@ impl Machine {
             Input::Run(source, options) => return self.enqueue(source, options),
             Input::Answer { call, verdict } => self.answer(call.as_deref(), verdict)?,
             Input::Loading(loading) => self.loading = loading,
+            Input::Partial(job, text, language) => self.partial(job, text, language),
             Input::Heard(job, hearing) => {
                 self.as_turn_of(|turn| turn.has_job(job), |machine| machine.heard(job, hearing))
             }
@@ -198,6 +203,9 @@ impl Machine {
             let has_room = self.finishing.len() < QUEUE;
             self.finishing.extend(self.active.take_if(|turn| turn.facts.options.mode == Mode::Dictate && has_room));
             self.finish(Err(Failure::cancelled("interrupted by new speech")));
+            if mode == Mode::Command {
+                self.effects.push(Effect::Expect { text: String::new(), language: String::new() });
+            }
             let facts = self.new_facts(Options { mode, ..Options::default() });
             self.active = Some(Turn { facts, take: None, pending: None, work: None });
         }
@@ -249,6 +257,14 @@ impl Machine {
             Source::File(path) => self.listen(Some(path), None),
             Source::Text { text, language } => self.proceed(Hearing { text, language, fault: None }),
         }
+    }
+
+    fn partial(&mut self, job: JobId, text: String, language: String) {
+        let Some(turn) = self.active.as_ref().filter(|turn| turn.has_job(job)) else { return };
+        if turn.facts.options.mode == Mode::Command && turn.pending.is_none() {
+            self.effects.push(Effect::Expect { text: text.clone(), language });
+        }
+        self.publish(Event::Partial { text });
     }
 
     fn heard(&mut self, job: JobId, mut hearing: Hearing) {

@@ -48,6 +48,8 @@ pub enum Input {
     Loading(bool),
     /// The speaker in this recording has paused.
     Pause(JobId),
+    /// What this recording holds so far, and its language.
+    Partial(JobId, String, String),
     Heard(JobId, Hearing),
     Progress(JobId, Progress),
     /// Only time has passed.
@@ -117,6 +119,11 @@ pub enum Effect {
         file: Option<PathBuf>,
     },
     StopRecording(JobId),
+    /// A command that starts like this is on its way.
+    Expect {
+        text: String,
+        language: String,
+    },
     /// Act on the text, and report `Progress`.
     Execute {
         job: JobId,

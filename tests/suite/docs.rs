@@ -18,7 +18,12 @@ fn every_config_example_loads() {
     let nowhere = format!("127.0.0.1:{}", http::free_port());
     assert!(blocks("toml").len() >= 5);
     for example in blocks("toml") {
-        daemon.home.configure(&example.replace("gpu-box.local:11434", &nowhere).replace("mcp.example.org", &nowhere));
+        daemon.home.configure(
+            &example
+                .replace("gpu-box.local:11434", &nowhere)
+                .replace("gpu-box.local:8000", &nowhere)
+                .replace("mcp.example.org", &nowhere),
+        );
         daemon.cmd("reload");
     }
 }

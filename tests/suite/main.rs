@@ -3,6 +3,7 @@
 
 mod support;
 
+mod ahead;
 mod bar;
 mod bus;
 mod checkpoint;
@@ -24,6 +25,7 @@ mod model_pull;
 mod notify;
 mod plan;
 mod real_llm;
+mod remote_stt;
 mod setup;
 mod timers;
 mod tool_loop;

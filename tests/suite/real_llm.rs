@@ -47,6 +47,9 @@ fn speech_becomes_a_tool_call_on_the_pinned_slot() {
         .map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
     assert_eq!(printed.next().unwrap()["event"], "hello");
 
+    wait_until("the slot is warm", || {
+        get(port, "/slots").is_some_and(|slots| slots[1].get("id_task").is_some() && slots[1]["is_processing"] == false)
+    });
     home.ctl(&["start"]);
     room.play(&sample());
     home.ctl(&["stop"]);
@@ -57,7 +60,8 @@ fn speech_becomes_a_tool_call_on_the_pinned_slot() {
         printed.take(4).map(|mut event| event["event"].take()).collect::<Value>(),
         json!(["transcript", "tool_call", "tool_result", "result"])
     );
-    assert!(turn.all("usage")[1]["cached_tokens"].as_u64() > Some(100), "{turn:#?}");
+    let count = |name: &str| turn.all("usage")[0][name].as_f64().unwrap();
+    assert!(count("cached_tokens") > count("input_tokens") * 0.9, "the first command found the slot cold: {turn:#?}");
     let used: Vec<_> =
         get(port, "/slots").unwrap().as_array().unwrap().iter().map(|slot| slot.get("id_task").is_some()).collect();
     assert_eq!(used, [false, true, false]);
@@ -69,7 +73,7 @@ fn awkward_schemas_and_200_tools_fit_a_real_slot_and_a_plan_leaves_it_cached() {
     home.install("smollm2-360m.gguf");
     let template = repository("config/smollm2-tools.jinja");
     let llm = format!(
-        "[llm]\nmax_tokens = 8\nmax_tool_iterations = 1\nserver_args = ['--chat-template-file', '{}']",
+        "[llm]\nkeep_warm = false\nmax_tokens = 8\nmax_tool_iterations = 1\nserver_args = ['--chat-template-file', '{}']",
         template.display()
     );
     let mut daemon = home.start(&format!("plan.max_steps = 1\n{llm}\n{}", crate::mcp::scripted("odd", "many")));

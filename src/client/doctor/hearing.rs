@@ -1,5 +1,6 @@
 //! The microphone, the speech model, and the CPU features that whisper uses.
 
+use std::net::TcpStream;
 use std::time::Duration;
 
 use super::{Check, features, has_vector_instructions};
@@ -38,6 +39,15 @@ pub fn microphone(settings: &config::Audio) -> Check {
 }
 
 pub fn model(settings: &config::Stt) -> Check {
+    if let Some(url) = settings.url.as_ref().and_then(|url| reqwest::Url::parse(url).ok()) {
+        let (address, places) = (url.origin().ascii_serialization(), url.socket_addrs(|| None).unwrap_or_default());
+        let answers = places.iter().any(|place| TcpStream::connect_timeout(place, Duration::from_secs(3)).is_ok());
+        return if answers {
+            Check::ok("model", address)
+        } else {
+            Check::fail("model", format!("cannot reach {address}"), "start the server, or correct stt.url")
+        };
+    }
     match Model::named(&settings.model).and_then(Model::installed) {
         Ok(path) if models::verify_whisper(&path).is_ok() => Check::ok("model", path.display().to_string()),
         Ok(path) => Check::fail(
@@ -56,7 +66,9 @@ pub fn cpu() -> Check {
     let info = match asked {
         None => return Check::fail("cpu", "stt-daemon is not installed", "install it beside sttctl"),
         Some(output) if !output.status.success() => {
-            return Check::fail("cpu", format!("stt-daemon does not run here ({})", output.status), REBUILD);
+            let said = String::from_utf8_lossy(&output.stderr);
+            let cause = format!("stt-daemon does not run here ({})", output.status);
+            return Check::failing("cpu", said.trim().strip_prefix("stt-daemon: ").unwrap_or(&cause), REBUILD);
         }
         Some(output) => String::from_utf8_lossy(&output.stdout).into_owned(),
     };

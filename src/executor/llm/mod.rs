@@ -14,10 +14,12 @@ use dialect::{Dialect, Step};
 use serde_json::{Value, json};
 
 use super::recent::Recent;
-use super::{Context, Executor};
+use super::{Context, Executor, ToolSpec};
 use crate::config::ToolMode;
 use crate::llm::{Capabilities, Client};
 use crate::protocol::{ErrorCode, Failure, TurnRecord};
+use crate::system::sha256;
+use crate::tools::gate::Gate;
 
 const SYSTEM_PROMPT: &str = "You are a voice assistant on a Linux desktop. The user's words were transcribed and may be misspelt. \
 Use a tool only when it does exactly what the user asks; if none does, say that you cannot do it. \
@@ -30,31 +32,56 @@ pub struct Llm {
     pub reviewer: checkpoint::Reviewer,
 }
 
+pub struct Opening {
+    dialect: Box<dyn Dialect>,
+    messages: Vec<Value>,
+    earlier: Vec<Arc<TurnRecord>>,
+}
+
+impl Opening {
+    pub fn fingerprint(&self) -> String {
+        sha256(json!([self.messages, self.dialect.chat(&self.messages).tools]).to_string().as_bytes())
+    }
+
+    /// Has the server read it. False if that failed.
+    pub async fn send(&self, client: &Client) -> bool {
+        client.prefill(self.dialect.chat(&self.messages)).await
+    }
+}
+
 impl Llm {
-    async fn dialect(
-        &self,
-        text: &str,
-        earlier: &[Arc<TurnRecord>],
-        context: &Context,
-        server: Capabilities,
-    ) -> Box<dyn Dialect> {
-        let tools = context.tools().await;
+    /// How to talk to the server, and the messages up to and including the command.
+    fn opening(&self, text: &str, language: &str, tools: Vec<ToolSpec>, server: Capabilities) -> Opening {
+        let settings = &self.client.settings;
+        let mut earlier = self.recent.within(settings.memory_secs.into());
+        earlier.truncate(settings.memory_turns);
         // "A bit more" has no cue, but the turn that it follows has.
         let follows_up = |tool: &str| {
             earlier.first().is_some_and(|turn| schema::is_cued(tool, turn.heard.as_deref().unwrap_or_default()))
         };
-        let allowed = |tool: &str| context.language() != "en" || schema::is_cued(tool, text) || follows_up(tool);
+        let allowed = |tool: &str| language != "en" || schema::is_cued(tool, text) || follows_up(tool);
         let topic =
             format!("{text} {}", earlier.first().and_then(|turn| turn.outcome.tool.as_deref()).unwrap_or_default());
         // In bytes, the tools get about half of the context, less what schema mode's examples take.
-        match (self.client.settings.tool_mode, server.native_tools) {
+        let dialect: Box<dyn Dialect> = match (settings.tool_mode, server.native_tools) {
             (ToolMode::Schema, _) | (ToolMode::Auto, false) => {
                 Box::new(schema::Schema::new(tools, &topic, server.context * 5 / 4, allowed))
             }
             (ToolMode::Native, _) | (ToolMode::Auto, true) => {
                 Box::new(native::Native::new(tools, &topic, server.context * 7 / 4))
             }
-        }
+        };
+        let mut messages = dialect.opening(settings.system_prompt_command.as_deref().unwrap_or(SYSTEM_PROMPT));
+        messages.extend(memory::messages(&*dialect, &earlier, server.context));
+        messages.push(json!({ "role": "user", "content": dialect.request(text) }));
+        Opening { dialect, messages, earlier }
+    }
+
+    /// What a command that starts with `text` will send. `None` if there is no slot of ours to keep it in.
+    pub async fn prompt_ahead(&self, gate: &Gate, text: &str) -> Option<Opening> {
+        self.client.slot()?;
+        let server = self.client.capabilities().await.ok().filter(|server| server.slots.is_some())?;
+        Some(self.opening(text, "", ToolSpec::offered(gate, false).await, server))
     }
 
     /// One reply, whole. Its text has gone out by then.
@@ -92,13 +119,9 @@ impl Executor for Llm {
     async fn execute(&self, text: &str, context: &Context) -> Result<String, Failure> {
         let settings = &self.client.settings;
         let server = self.client.capabilities().await.map_err(Failure::llm)?;
-        let mut earlier = self.recent.within(settings.memory_secs.into());
-        earlier.truncate(settings.memory_turns);
-        let dialect = self.dialect(text, &earlier, context, server).await;
-        let mut messages = dialect.opening(settings.system_prompt_command.as_deref().unwrap_or(SYSTEM_PROMPT));
-        messages.extend(memory::messages(&*dialect, &earlier, server.context));
-        let turn_start = messages.len();
-        messages.push(json!({ "role": "user", "content": dialect.request(text) }));
+        let Opening { dialect, mut messages, earlier } =
+            self.opening(text, context.language(), context.tools().await, server);
+        let turn_start = messages.len() - 1;
 
         let (mut last_output, mut unreviewed) = (None, 0);
         for _ in 0..settings.max_tool_iterations.max(1) {

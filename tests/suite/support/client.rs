@@ -75,6 +75,10 @@ impl Client {
         }
     }
 
+    pub fn wait_for_partial(&mut self, word: &str) {
+        while !words(self.wait_for(json!({ "event": "partial" }))["text"].as_str().unwrap()).contains(word) {}
+    }
+
     /// The next call that asks.
     #[track_caller]
     pub fn question(&mut self) -> Value {

@@ -43,6 +43,8 @@ pub fn chunk(delta: Value, finish: Option<&str>) -> Value {
 pub struct Script {
     replies: VecDeque<Reply>,
     pub requests: Vec<Value>,
+    /// Requests for a single token, which only fill the cache. They take no reply from the script.
+    pub prefills: Vec<Value>,
     pub authorization: Option<String>,
     pub props: Option<Value>,
     pub hang_ups: usize,
@@ -105,7 +107,10 @@ fn answer(mut exchange: Exchange, script: &Mutex<Script>) {
         return exchange.json(if props.is_some() { 200 } else { 404 }, &props.unwrap_or_default());
     }
     let request: Value = serde_json::from_slice(&exchange.body).unwrap();
-    let reply = {
+    let reply = if request["max_tokens"] == 1 {
+        script.lock().unwrap().prefills.push(request.clone());
+        says("")
+    } else {
         let mut script = script.lock().unwrap();
         script.requests.push(request.clone());
         script.authorization = exchange.header("authorization").map(str::to_owned);

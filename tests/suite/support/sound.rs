@@ -46,10 +46,15 @@ impl Room {
         self.pactl(&["list", "short", "source-outputs"]).contains("protocol-native")
     }
 
+    /// Sends a request that starts a recording, and waits until samples flow.
+    pub fn press(&self, daemon: &mut Client, request: Value) {
+        daemon.ask(request);
+        daemon.wait_for(json!({ "event": "microphone", "open": true }));
+    }
+
     /// Holds the key for the length of a clip.
     pub fn say(&self, daemon: &mut Daemon, clip: &Path) {
-        daemon.cmd("start");
-        daemon.wait_for(json!({ "event": "microphone", "open": true }));
+        self.press(daemon, json!({ "cmd": "start" }));
         self.play(clip);
         daemon.cmd("stop");
     }

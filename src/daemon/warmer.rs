@@ -1,0 +1,65 @@
+//! Keeps the pinned slot's cache ahead of the next command.
+//!
+//! One prompt is sent at a time, never while a turn works, and a newer wish replaces one that waits.
+
+use std::sync::Arc;
+
+use tokio::sync::watch;
+
+use super::services::Services;
+
+#[derive(Clone)]
+struct Wish {
+    services: Arc<Services>,
+    command: String,
+    /// Grows whenever the server may have lost what it was sent.
+    epoch: u64,
+}
+
+pub struct Warmer {
+    wishes: watch::Sender<Option<Wish>>,
+    held: watch::Sender<bool>,
+    epoch: u64,
+}
+
+impl Warmer {
+    pub fn spawn() -> Self {
+        let ((wishes, wished), (held, is_held)) = (watch::channel(None), watch::channel(false));
+        tokio::spawn(warm(wished, is_held));
+        Self { wishes, held, epoch: 0 }
+    }
+
+    /// The server, the tools or the remembered turns have changed.
+    pub fn refresh(&mut self, services: &Arc<Services>) {
+        self.epoch += 1;
+        self.expect(services, "", "");
+    }
+
+    /// A command that starts with `text` is being spoken.
+    pub fn expect(&self, services: &Arc<Services>, text: &str, language: &str) {
+        let is_phrase = !text.is_empty()
+            && services.config.executor.phrases
+            && services.phrases.find(text, language, &services.gate.registry).is_some();
+        if !is_phrase {
+            let (services, command) = (Arc::clone(services), text.to_owned());
+            self.wishes.send_replace(Some(Wish { services, command, epoch: self.epoch }));
+        }
+    }
+
+    pub fn hold(&self, held: bool) {
+        self.held.send_if_modified(|was| std::mem::replace(was, held) != held);
+    }
+}
+
+async fn warm(mut wishes: watch::Receiver<Option<Wish>>, mut held: watch::Receiver<bool>) {
+    let mut sent = None;
+    while wishes.changed().await.is_ok() && held.wait_for(|held| !held).await.is_ok() {
+        let Some(Wish { services, command, epoch }) = wishes.borrow_and_update().clone() else { continue };
+        let Some(llm) = &services.kept_warm else { continue };
+        let Some(prompt) = llm.prompt_ahead(&services.gate, &command).await else { continue };
+        let this = Some((epoch, prompt.fingerprint()));
+        if this != sent && !*held.borrow() && prompt.send(&services.llm).await {
+            sent = this;
+        }
+    }
+}

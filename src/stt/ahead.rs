@@ -1,0 +1,132 @@
+//! Decides what to decode while the person is still speaking. Samples in, steps out.
+//!
+//! Each pause starts a draft of the audio since the last cut. If no speech follows, the draft is the
+//! final text. In long speech a pause also settles it, so that little is ever left to decode at the end.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use super::pieces::{Cutter, Piece, WHOLE};
+use crate::audio::samples_in;
+use crate::audio::voice::{Endpointer, frames};
+
+/// The shortest pause that starts a draft. Gaps within words are shorter.
+pub const DRAFT_PAUSE: Duration = Duration::from_millis(96);
+
+/// In long speech: the pause that settles a piece of at least this length. Long pauses tend to end
+/// sentences, so they are preferred.
+const SETTLING: [(usize, Duration); 3] = [
+    (frames(4500), Duration::from_millis(700)),
+    (frames(6500), Duration::from_millis(400)),
+    (frames(9000), Duration::from_millis(240)),
+];
+
+/// With no such pause, a piece of long speech is cut between these lengths.
+const LENGTHS: Range<usize> = frames(6000)..frames(12_000);
+
+/// Distinct frames after a draft that make it stale.
+const NEW_SPEECH: usize = 2;
+
+/// Sound spoken just before a release is still on its way through the sound server.
+const IN_FLIGHT: Duration = Duration::from_millis(30);
+
+/// After a release, this much quiet shows that the last word is complete.
+const WORD_END: Duration = Duration::from_millis(128);
+
+/// After this much quiet before a release, nothing can be on its way.
+const LONG_DONE: Duration = Duration::from_millis(200);
+
+pub enum Step {
+    /// Replaces any earlier draft.
+    Draft(Piece),
+    /// The draft's text is final.
+    KeepDraft,
+    /// This piece's text is final, and any draft is void.
+    Settle(Piece),
+}
+
+#[derive(Default)]
+pub struct Planner {
+    pub cutter: Cutter,
+    pub endpointer: Endpointer,
+    /// The frame up to which the draft reaches.
+    drafted: Option<usize>,
+    /// The speech has outgrown one piece.
+    is_long: bool,
+    release: Option<Release>,
+}
+
+struct Release {
+    samples_since: usize,
+    was_done: bool,
+    drafted: bool,
+}
+
+impl Planner {
+    pub fn push(&mut self, samples: &[f32]) {
+        for &frame in self.cutter.push(samples) {
+            self.endpointer.push(frame);
+        }
+        if let Some(release) = &mut self.release {
+            release.samples_since += samples.len();
+        }
+        if self.drafted.is_none() {
+            self.cutter.discard_leading_silence();
+        }
+    }
+
+    pub fn release(&mut self) {
+        let was_done = self.endpointer.heard_speech() && self.endpointer.quiet_for(LONG_DONE);
+        self.release.get_or_insert(Release { samples_since: 0, was_done, drafted: false });
+    }
+
+    pub fn is_released(&self) -> bool {
+        self.release.is_some()
+    }
+
+    /// People let go of the key while still saying the last word, so a release waits up to `tail` for its end.
+    pub fn is_over(&self, tail: Duration) -> bool {
+        self.release.as_ref().is_some_and(|release| {
+            let has_passed = |time| release.samples_since >= samples_in(time);
+            release.was_done || (has_passed(IN_FLIGHT) && (has_passed(tail) || self.endpointer.quiet_for(WORD_END)))
+        })
+    }
+
+    /// `draft_after` is the pause that starts a draft, if drafts are wanted.
+    pub fn next_step(&mut self, ended: bool, draft_after: Option<Duration>) -> Option<Step> {
+        let length = self.cutter.frames().len();
+        let is_settled = |&(least, pause): &(usize, Duration)| length >= least && self.endpointer.quiet_for(pause);
+        let settles = ended || (self.is_long && SETTLING.iter().any(is_settled));
+        let is_current = self.draft_is_current();
+        if (settles || length > WHOLE.end) && is_current && (ended || self.endpointer.quiet_for(LONG_DONE)) {
+            (self.drafted, self.is_long) = (None, true);
+            self.cutter.discard(length);
+            return Some(Step::KeepDraft);
+        }
+        // Whisper hears better with more context, so speech that fits one piece is never cut.
+        let lengths = if self.is_long { LENGTHS } else { WHOLE };
+        if settles || length > lengths.end {
+            (self.drafted, self.is_long) = (None, true);
+            return self.cutter.next_piece(lengths, settles).map(Step::Settle);
+        }
+        // The last word most likely ended at the release, so the decode need not wait to be sure.
+        let pause = draft_after?;
+        let just_released = self.release.as_mut().is_some_and(|release| {
+            release.samples_since >= samples_in(IN_FLIGHT) && !std::mem::replace(&mut release.drafted, true)
+        });
+        if is_current || !(self.endpointer.quiet_for(pause) || (just_released && pause <= DRAFT_PAUSE)) {
+            return None;
+        }
+        let speech = self.cutter.speech(length)?;
+        self.drafted = Some(speech.with_margin.end);
+        Some(Step::Draft(self.cutter.piece(speech)))
+    }
+
+    pub fn draft_is_current(&self) -> bool {
+        let frames = self.cutter.frames();
+        self.drafted.zip(self.cutter.speech(frames.len())).is_some_and(|(drafted, speech)| {
+            let since = frames.get(drafted..speech.with_margin.end).unwrap_or_default();
+            since.iter().filter(|frame| frame.is_distinct()).count() < NEW_SPEECH
+        })
+    }
+}

@@ -1,0 +1,152 @@
+//! Transcribes the microphone while it records, so that the text is ready when the recording ends.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use futures_util::future::{BoxFuture, OptionFuture};
+use tokio_util::sync::CancellationToken;
+
+use super::ahead::{Planner, Step};
+use super::ending::{self, Ending};
+use super::pieces::Piece;
+use super::{Transcriber, Transcript};
+use crate::audio;
+use crate::protocol::{ErrorCode, Failure};
+use crate::turn::Hearing;
+
+/// How much longer a pause may get while its words are still being decoded.
+const SLOW_DECODE: Duration = Duration::from_secs(1);
+
+pub enum News {
+    /// All that has been heard so far. Its end may yet change.
+    Partial(Transcript),
+    /// The speaker has paused, or never began.
+    Pause,
+}
+
+pub struct Settings {
+    pub tail: Duration,
+    pub pause: Duration,
+    pub decode_ahead: bool,
+}
+
+/// Dropping it stops the decoder.
+type Decoding = BoxFuture<'static, Result<Transcript, String>>;
+
+enum Part {
+    Decoding(Decoding),
+    Done(Result<Transcript, String>),
+}
+
+#[derive(Default)]
+struct Parts {
+    heard: Transcript,
+    /// A failed piece does not stop the others, so that as little as possible is lost.
+    fault: Option<Failure>,
+    /// Final pieces that are not yet part of `heard`.
+    settled: VecDeque<Part>,
+    draft: Option<Part>,
+}
+
+impl Parts {
+    fn take_step(&mut self, step: Step, transcriber: &Transcriber) {
+        let draft = self.draft.take();
+        let decode =
+            |piece| Part::Decoding(transcriber.decode(Piece { earlier: self.heard.language.clone(), ..piece }));
+        match step {
+            Step::Draft(piece) => self.draft = Some(decode(piece)),
+            Step::KeepDraft => self.settled.extend(draft),
+            Step::Settle(piece) => self.settled.push_back(decode(piece)),
+        }
+        self.gather();
+    }
+
+    fn gather(&mut self) {
+        while let Some(Part::Done(done)) = self.settled.pop_front_if(|part| matches!(part, Part::Done(_))) {
+            match done {
+                Ok(transcript) => self.heard.append(transcript),
+                Err(cause) => self.fault = Some(Failure::new(ErrorCode::SttError, cause)),
+            }
+        }
+    }
+
+    fn is_decoding(&self) -> bool {
+        !self.settled.is_empty() || matches!(self.draft, Some(Part::Decoding(_)))
+    }
+
+    fn has_failed(&self) -> bool {
+        self.fault.is_some() || matches!(self.draft, Some(Part::Done(Err(_))))
+    }
+
+    /// Waits for the oldest decode. `None` if there is none.
+    async fn advance(&mut self) -> Option<()> {
+        let part = self.settled.front_mut().or(self.draft.as_mut())?;
+        let Part::Decoding(decoding) = part else { return None };
+        *part = Part::Done(decoding.await);
+        self.gather();
+        Some(())
+    }
+
+    fn so_far(&self) -> Transcript {
+        let mut all = self.heard.clone();
+        if let Some(Part::Done(Ok(draft))) = &self.draft {
+            all.append(draft.clone());
+        }
+        all
+    }
+}
+
+/// Listens until `stop` and the end of the last word, or until the microphone fails.
+pub async fn listen<F: Future<Output = ()>>(
+    transcriber: &Transcriber,
+    stream: audio::Stream,
+    stop: CancellationToken,
+    settings: Settings,
+    mut tap: impl FnMut(&[f32]),
+    tell: impl Fn(News) -> F,
+) -> Hearing {
+    let (mut planner, mut parts, mut stream) = (Planner::default(), Parts::default(), Some(stream));
+    let (mut fault, mut told, mut paused) = (None, String::new(), false);
+    let (mut ending, mut recorded, mut sent) = (Ending::default(), 0, 0);
+    while stream.is_some() || !parts.settled.is_empty() {
+        tokio::select! {
+            biased;
+            Some(chunk) = OptionFuture::from(stream.as_mut().map(audio::Stream::recv)) => match chunk {
+                Some(Ok(samples)) => {
+                    tap(&samples);
+                    planner.push(&samples);
+                    recorded += samples.len();
+                }
+                Some(Err(cause)) => fault = Some(Failure::new(ErrorCode::AudioError, cause)),
+                None => stream = None,
+            },
+            () = stop.cancelled(), if !planner.is_released() => planner.release(),
+            Some(()) = parts.advance() => {
+                let so_far = parts.so_far();
+                if !parts.is_decoding() {
+                    ending.drafted(&so_far.text, sent);
+                }
+                if !planner.is_released() && !so_far.text.is_empty() && so_far.text != told {
+                    told.clone_from(&so_far.text);
+                    tell(News::Partial(so_far)).await;
+                }
+            }
+        }
+        stream.take_if(|_| planner.is_over(settings.tail));
+        let draft_after = settings.decode_ahead.then(|| transcriber.pause_worth_a_draft(planner.cutter.frames().len()));
+        while let Some(step) = planner.next_step(stream.is_none(), draft_after) {
+            sent = recorded;
+            parts.take_step(step, transcriber);
+        }
+        let sound = &planner.endpointer;
+        let has_ended = match draft_after.filter(|_| !parts.has_failed()) {
+            None => ending::by_sound_alone(sound, settings.pause),
+            Some(_) if parts.is_decoding() => ending::by_sound_alone(sound, settings.pause + SLOW_DECODE),
+            Some(draft_after) => ending.has_come(sound, recorded, settings.pause.max(draft_after)),
+        };
+        if !std::mem::replace(&mut paused, has_ended) && has_ended {
+            tell(News::Pause).await;
+        }
+    }
+    parts.heard.concluded(fault.or(parts.fault), planner.cutter.heard_any_sound())
+}
