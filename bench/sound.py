@@ -2,9 +2,10 @@
 
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from faster_whisper.audio import decode_audio
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 from bench.daemon import Daemon
 
 RATE = 16000
-Samples = NDArray[np.float32]
+Samples: TypeAlias = NDArray[np.float32]
 
 
 def read(path: Path) -> Samples:
@@ -75,17 +76,23 @@ class Room:
         with self.playing(samples):
             pass
 
-    def last_sound(self, seconds: float) -> float:
-        """Listens for this long, and returns the Unix time at which anything was last heard."""
+    def time_to_silence(self, act: Callable[[], object]) -> float:
+        """Acts while something is being heard, and returns the seconds until the last of it."""
         watch = self._stream("--record", "--device=mic", "--latency-msec=5")
         with subprocess.Popen(watch, env=self.environment, stdout=subprocess.PIPE, bufsize=0) as watcher:
-            assert watcher.stdout
-            last, until = 0.0, time.time() + seconds
-            while time.time() < until:
-                if (np.abs(np.frombuffer(watcher.stdout.read(4096), np.float32)) > 0.002).any():
-                    last = time.time()
+
+            def hears() -> bool:
+                assert watcher.stdout
+                return bool((np.abs(np.frombuffer(watcher.stdout.read(4096), np.float32)) > 0.002).any())
+
+            while not hears():
+                pass
+            last = acted = time.time()
+            act()
+            while time.time() < acted + 1:
+                last = time.time() if hears() else last
             watcher.terminate()
-        return last
+        return last - acted
 
 
 @contextmanager

@@ -65,6 +65,20 @@ need_mcp_servers() {
     npm install --silent --no-audit --prefix "$cache/mcp-node" @modelcontextprotocol/server-{everything,filesystem}@2026.8.31
 }
 
+# piper, and one of its voices.
+need_piper() {
+    need_python piper piper-tts huggingface_hub
+    mkdir -p "$cache/piper/program"
+    ln -sf "$cache/piper/bin/piper" "$cache/piper/program"
+    export PATH="$PATH:$cache/piper/program"
+    local file
+    for file in en_US-john-medium.onnx{,.json}; do
+        [ -e "$cache/piper/$file" ] || cp "$("$cache/piper/bin/python" -c \
+            'import sys, huggingface_hub as hub; print(hub.hf_hub_download("rhasspy/piper-voices", sys.argv[1]))' \
+            "en/en_US/john/medium/$file")" "$cache/piper/$file"
+    done
+}
+
 # Usage: need_python NAME PACKAGE...; the programs end up in $cache/NAME/bin.
 need_python() {
     local folder="$cache/$1"

@@ -24,6 +24,7 @@ mod desktop;
 mod llm;
 mod mcp;
 mod models;
+mod speech;
 mod stt;
 
 mod tools;

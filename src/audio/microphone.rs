@@ -17,6 +17,9 @@ const SLOW_TICK: Duration = Duration::from_millis(40);
 /// The longest wait before a device that should be open is tried again.
 const LONGEST_RETRY: Duration = Duration::from_secs(5);
 
+/// How far back an overheard position may lie.
+const OVERHEARD: Duration = Duration::from_secs(15);
+
 const LEVEL_SPAN: usize = samples_in(Duration::from_millis(50));
 
 pub enum Signal {
@@ -25,8 +28,24 @@ pub enum Signal {
     Level(f32),
 }
 
+/// Samples from between recordings.
+pub struct Overheard {
+    /// The place of the first of them among all that have been captured.
+    pub position: u64,
+    pub samples: Vec<f32>,
+}
+
+/// Where a recording begins.
+#[derive(Clone, Copy)]
+pub struct Beginning {
+    /// An overheard position. Without one, it is now, less the pre-roll.
+    pub position: Option<u64>,
+    pub not_before: Option<Instant>,
+}
+
 enum Command {
-    Record(tokio::sync::mpsc::Sender<Chunk>),
+    Record(tokio::sync::mpsc::Sender<Chunk>, Beginning),
+    Monitor(tokio::sync::mpsc::Sender<Overheard>),
     Configure(config::Audio),
 }
 
@@ -44,8 +63,23 @@ impl Microphone {
         let (commands, inbox) = mpsc::channel();
         std::thread::Builder::new().name("capture".into()).spawn(move || {
             let (input, flowing, recent, recording, level, backoff, retry) = Default::default();
-            let signal = Box::new(signal);
-            Capture { settings, health, signal, input, flowing, recent, recording, level, backoff, retry }.run(&inbox);
+            let (signal, (monitor, position, begins_at)) = (Box::new(signal), Default::default());
+            Capture {
+                settings,
+                health,
+                signal,
+                input,
+                flowing,
+                recent,
+                position,
+                recording,
+                begins_at,
+                monitor,
+                level,
+                backoff,
+                retry,
+            }
+            .run(&inbox);
         })?;
         Ok(Self { commands })
     }
@@ -55,11 +89,18 @@ impl Microphone {
     }
 
     /// Records until the stream is dropped.
-    pub fn record(&self) -> Stream {
+    pub fn record(&self, beginning: Beginning) -> Stream {
         // A minute of chunks. Its reader never waits for anything slow.
         let (sink, stream) = tokio::sync::mpsc::channel(6000);
-        let _ = self.commands.send(Command::Record(sink));
+        let _ = self.commands.send(Command::Record(sink, beginning));
         stream
+    }
+
+    /// Keeps the device open until the receiver is dropped. When that falls behind, it misses samples.
+    pub fn monitor(&self) -> tokio::sync::mpsc::Receiver<Overheard> {
+        let (sink, overheard) = tokio::sync::mpsc::channel(256);
+        let _ = self.commands.send(Command::Monitor(sink));
+        overheard
     }
 }
 
@@ -71,7 +112,11 @@ struct Capture {
     flowing: bool,
     /// The latest samples that no recording has had.
     recent: VecDeque<f32>,
+    /// How many samples have been captured.
+    position: u64,
     recording: Option<tokio::sync::mpsc::Sender<Chunk>>,
+    begins_at: u64,
+    monitor: Option<tokio::sync::mpsc::Sender<Overheard>>,
     level: Vec<f32>,
     backoff: Backoff,
     retry: Option<Instant>,
@@ -88,7 +133,13 @@ impl Capture {
                 None => inbox.recv().map_err(Into::into),
             };
             match command {
-                Ok(Command::Record(sink)) => self.begin(sink),
+                Ok(Command::Record(sink, beginning)) => self.begin(sink, beginning),
+                Ok(Command::Monitor(sink)) => {
+                    self.monitor = Some(sink);
+                    if self.input.is_none() {
+                        self.open();
+                    }
+                }
                 Ok(Command::Configure(settings)) => self.configure(settings),
                 Err(RecvTimeoutError::Timeout) if self.input.is_none() => self.check_device(),
                 Err(RecvTimeoutError::Timeout) => {}
@@ -99,7 +150,7 @@ impl Capture {
     }
 
     fn stays_open(&self) -> bool {
-        self.settings.pre_roll_ms > 0
+        self.settings.pre_roll_ms > 0 || self.monitor.as_ref().is_some_and(|monitor| !monitor.is_closed())
     }
 
     fn configure(&mut self, settings: config::Audio) {
@@ -121,11 +172,21 @@ impl Capture {
         }
     }
 
-    fn begin(&mut self, sink: tokio::sync::mpsc::Sender<Chunk>) {
+    fn begin(&mut self, sink: tokio::sync::mpsc::Sender<Chunk>, beginning: Beginning) {
         if sink.is_closed() {
             return;
         }
-        let _ = sink.try_send(Ok(std::mem::take(&mut self.recent).into()));
+        let (now, count) = (Instant::now(), |time| samples_in(time) as u64);
+        let pre_roll = self.position.saturating_sub(count(Duration::from_millis(self.settings.pre_roll_ms)));
+        // One of the two differences is zero.
+        let earliest = beginning
+            .not_before
+            .map_or(0, |then| (self.position + count(then - now)).saturating_sub(count(now - then)));
+        self.begins_at = beginning.position.unwrap_or(pre_roll).max(earliest);
+        let wanted = self.position.saturating_sub(self.begins_at) as usize;
+        let backlog = self.recent.split_off(self.recent.len().saturating_sub(wanted));
+        self.recent.clear();
+        let _ = sink.try_send(Ok(backlog.into()));
         self.recording = Some(sink);
         if self.input.is_none() {
             self.open();
@@ -156,13 +217,21 @@ impl Capture {
         self.retry = self.stays_open().then(|| Instant::now() + self.backoff.next_delay().min(LONGEST_RETRY));
     }
 
+    fn overhear(&mut self, overheard: Overheard) {
+        self.monitor.take_if(|monitor| monitor.is_closed());
+        let kept = self.monitor.as_ref().map_or(Duration::from_millis(self.settings.pre_roll_ms), |_| OVERHEARD);
+        self.recent.extend(&overheard.samples);
+        self.recent.drain(..self.recent.len().saturating_sub(samples_in(kept)));
+        let _ = self.monitor.as_ref().map(|monitor| monitor.try_send(overheard));
+    }
+
     fn pump(&mut self) {
         self.recording.take_if(|recording| recording.is_closed());
         if self.recording.is_none() && !self.stays_open() {
             return self.close();
         }
         let Some(input) = &mut self.input else { return };
-        let samples = match input.read() {
+        let mut samples = match input.read() {
             Ok(samples) if samples.is_empty() => return,
             Ok(samples) => samples,
             Err(cause) => return self.fail(cause),
@@ -171,12 +240,10 @@ impl Capture {
             self.health.ok(&input.name);
             (self.signal)(Signal::Open(true));
         }
-        let Some(recording) = &self.recording else {
-            self.recent.extend(samples);
-            let kept = samples_in(Duration::from_millis(self.settings.pre_roll_ms));
-            self.recent.drain(..self.recent.len().saturating_sub(kept));
-            return;
-        };
+        let position = self.position;
+        self.position += samples.len() as u64;
+        let Some(recording) = &self.recording else { return self.overhear(Overheard { position, samples }) };
+        samples.drain(..samples.len().min(self.begins_at.saturating_sub(position) as usize));
         self.level.extend(&samples);
         let _ = recording.try_send(Ok(samples));
         if self.level.len() >= LEVEL_SPAN {

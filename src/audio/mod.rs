@@ -4,6 +4,7 @@ mod convert;
 pub mod device;
 pub mod file;
 pub mod microphone;
+pub mod own_voice;
 mod pulse;
 pub mod voice;
 

@@ -22,6 +22,7 @@ pub struct Server(Client);
 pub struct Source {
     client: Client,
     info: SourceInfo,
+    is_default: bool,
 }
 
 impl Server {
@@ -37,14 +38,11 @@ impl Server {
 
     /// By its name or its description, or else the names that there are.
     pub fn source(&self, wanted: &str) -> Result<Source, Vec<String>> {
-        let name = if wanted.eq_ignore_ascii_case("default") {
-            Ok(protocol::DEFAULT_SOURCE.to_owned())
-        } else {
-            CString::new(wanted)
-        };
+        let is_default = wanted.eq_ignore_ascii_case("default");
+        let name = if is_default { Ok(protocol::DEFAULT_SOURCE.to_owned()) } else { CString::new(wanted) };
         let info = name.ok().and_then(|name| block_on(self.0.source_info_by_name(name)).ok());
         let info = info.map_or_else(|| self.described(wanted), Ok)?;
-        Ok(Source { client: self.0.clone(), info })
+        Ok(Source { client: self.0.clone(), info, is_default })
     }
 
     fn described(&self, wanted: &str) -> Result<SourceInfo, Vec<String>> {
@@ -89,7 +87,8 @@ impl Source {
         let parameters = RecordStreamParams {
             sample_spec: SampleSpec { format: SampleFormat::Float32Le, ..self.info.sample_spec },
             channel_map: self.info.channel_map,
-            source_index: Some(self.info.index),
+            // With no source named, the server moves the stream when the default changes.
+            source_index: (!self.is_default).then_some(self.info.index),
             buffer_attr: BufferAttr { fragment_size: buffer_frames * frame_bytes as u32, ..BufferAttr::default() },
             flags: StreamFlags { adjust_latency: true, ..StreamFlags::default() },
             props,

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 
 use crate::config::KeyBackend;
-use crate::protocol::{Mode, TurnId, Until};
+use crate::protocol::{Mode, Switch, TurnId, Until};
 
 /// Controls the voice assistant's daemon
 #[derive(Parser)]
@@ -82,6 +82,8 @@ pub enum Command {
     Phrases(Phrases),
     /// List recent turns, show one, or erase them
     History(History),
+    /// Switch hands-free listening, or show whether it is on
+    Listen { action: Option<Switch> },
     /// Read the config again
     Reload,
     /// Print the last text that was heard or dictated

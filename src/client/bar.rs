@@ -100,7 +100,10 @@ impl View {
             };
         };
         let state = wire_name(&daemon.state);
-        let result = self.result.as_ref().filter(|_| matches!(daemon.state, State::Idle | State::Loading));
+        let result = self
+            .result
+            .as_ref()
+            .filter(|_| matches!(daemon.state, State::Idle | State::Loading | State::Listening | State::Speaking));
         let (mark, words) = match (daemon.state, &daemon.pending, result) {
             (State::Recording, ..) => {
                 ('●', self.heard.as_deref().map_or(state.clone(), |heard| tail(heard, TEXT_CHARS)))
@@ -108,10 +111,12 @@ impl View {
             (State::Confirming, Some(call), _) => ('?', report::call_text(call)),
             (State::Acting, ..) => ('▶', self.tool.clone().unwrap_or(state.clone())),
             (_, _, Some((words, ok, _))) => (if *ok { '✓' } else { '✕' }, words.clone()),
-            (State::Idle, ..) => (if daemon.microphone_open { '●' } else { '○' }, state.clone()),
+            (State::Idle | State::Listening, ..) => (if daemon.microphone_open { '●' } else { '○' }, state.clone()),
             _ => ('…', self.heard.clone().unwrap_or(state.clone())),
         };
-        let (mut text, mut classes) = (format!("{mark} {}", summary(&words, TEXT_CHARS)), vec![state]);
+        // Whatever else it shows, the line starts with the dot while the microphone is open.
+        let dot = if daemon.microphone_open && mark != '●' { "● " } else { "" };
+        let (mut text, mut classes) = (format!("{dot}{mark} {}", summary(&words, TEXT_CHARS)), vec![state]);
         classes.extend(result.filter(|(_, ok, _)| !ok).map(|_| "failed".into()));
         if let Some(timer) = daemon.timers.first() {
             let left = (timer.due - unix_now()).ceil() as u64;

@@ -74,6 +74,11 @@ fn run(command: Command, socket: &Path, json: bool) -> Outcome {
             quietly(Request::Approve { call, scope: session.then_some(Scope::Session) })
         }
         Command::Deny { call } => quietly(Request::Deny { call }),
+        Command::Listen { action } => match ask(Request::Listen { action })? {
+            reply if json => output::json(&reply),
+            reply if reply["listening"] == true => output::line(&format!("listening for {}", reply["wake_phrase"])),
+            _ => output::line("not listening"),
+        },
         Command::Reload => quietly(Request::Reload),
         Command::Run(run) => turn::run(socket, run, json),
         Command::Transcribe { files } => turn::transcribe(socket, &files, json),

@@ -1,6 +1,7 @@
 //! Settings. `config/config.toml` documents every key at its default, and a test keeps it true.
 
 mod desktop;
+mod handsfree;
 mod mcp;
 pub mod paths;
 mod phrases;
@@ -10,6 +11,7 @@ mod tools;
 use std::path::{Path, PathBuf};
 
 pub use desktop::*;
+pub use handsfree::*;
 pub use mcp::*;
 pub use phrases::*;
 use serde::de::Error;
@@ -31,6 +33,8 @@ pub struct Config {
     pub checkpoint: Checkpoint,
     pub dictation: Dictation,
     pub hotkey: Hotkey,
+    pub handsfree: Handsfree,
+    pub speech: Speech,
     pub history: History,
 }
 
@@ -62,11 +66,20 @@ pub struct Audio {
     pub pause_ms: u64,
     #[serde(deserialize_with = "within::<1, 3600, _, _>")]
     pub max_recording_secs: u64,
+    #[serde(deserialize_with = "within::<0, 100, _, _>")]
+    pub duck_percent: u8,
 }
 
 impl Default for Audio {
     fn default() -> Self {
-        Self { device: "default".into(), pre_roll_ms: 0, tail_ms: 300, pause_ms: 900, max_recording_secs: 180 }
+        Self {
+            device: "default".into(),
+            pre_roll_ms: 0,
+            tail_ms: 300,
+            pause_ms: 900,
+            max_recording_secs: 180,
+            duck_percent: 100,
+        }
     }
 }
 

@@ -12,19 +12,21 @@ use tokio_util::task::TaskTracker;
 use super::history::History;
 use super::router::Message;
 use super::services::Services;
-use crate::audio::{self, microphone::Microphone};
-use crate::config::Config;
+use crate::audio::microphone::{Beginning, Microphone};
+use crate::audio::{self, own_voice::OwnVoice};
+use crate::desktop::cues::Cue;
 use crate::executor::{Context, Executor};
 use crate::protocol::{Mode, TurnId};
 use crate::stt::live::{self, News};
 use crate::stt::{self, Transcriber};
 use crate::tools::gate::{Link, Passage, Report};
 use crate::tools::redact::Redactor;
-use crate::turn::{Input, JobId, Options, Progress};
+use crate::turn::{Input, JobId, Opening, Options, Progress, Wake};
 
 pub struct Jobs {
     pub microphone: Microphone,
     pub transcriber: Transcriber,
+    pub own_voice: OwnVoice,
     pub history: History,
     pub messages: mpsc::Sender<Message>,
     pub reports: mpsc::Sender<Report>,
@@ -39,7 +41,7 @@ pub struct Job {
 }
 
 impl Jobs {
-    fn spawn(&mut self, id: JobId, job: Job, work: impl Future<Output = ()> + Send + 'static) {
+    pub fn spawn(&mut self, id: JobId, job: Job, work: impl Future<Output = ()> + Send + 'static) {
         self.tasks.spawn(job.abort.clone().run_until_cancelled_owned(work));
         self.running.insert(id, job);
     }
@@ -52,13 +54,19 @@ impl Jobs {
         });
     }
 
-    pub fn record(&mut self, id: JobId, turn: TurnId, config: &Config) {
+    pub fn record(&mut self, id: JobId, turn: TurnId, wake: Option<Wake>, services: &Services) {
+        let config = &services.config;
         let (job, transcriber, messages) = (Job::default(), self.transcriber.clone(), self.messages.clone());
         let archive = (config.history.enabled && config.history.store_audio).then(|| self.history.clone());
-        let (stream, stop) = (self.microphone.record(), job.stop_recording.clone());
+        let beginning = Beginning { position: wake.map(|wake| wake.position), not_before: self.own_voice.clear_from() };
+        let (stream, stop) = (self.microphone.record(beginning), job.stop_recording.clone());
+        if wake.is_some_and(|wake| wake.opening == Opening::AfterPhrase { cue: true }) {
+            Cue::Start.play();
+        }
         let settings = live::Settings {
             tail: Duration::from_millis(config.audio.tail_ms),
-            pause: Duration::from_millis(config.audio.pause_ms),
+            pause: Duration::from_millis(wake.map_or(config.audio.pause_ms, |_| config.handsfree.pause_ms)),
+            wake: wake.map(|wake| (services.wake_phrase(), wake.opening)),
             decode_ahead: config.stt.decode_ahead,
         };
         self.spawn(id, job, async move {

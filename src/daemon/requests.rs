@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::outbox::Responder;
 use super::router::Router;
-use crate::protocol::{ErrorCode, Event, Failure, Reply, Request, Run, TurnId};
+use crate::protocol::{ErrorCode, Event, Failure, Reply, Request, Run, Switch, TurnId};
 use crate::turn::{ClientId, Input, Options, Source, Verdict};
 
 /// Turns in a `history` reply that names no limit.
@@ -32,6 +32,16 @@ impl Router {
                 let outbox = responder.outbox.clone();
                 responder.send(Ok(Value::Null));
                 return self.bus.subscribe(client, outbox, events, self.machine.turn(), Event::Hello(self.snapshot()));
+            }
+            Request::Listen { action } => {
+                let was = self.machine.is_listening();
+                let on = action.map_or(was, |action| action == Switch::On || (action == Switch::Toggle && !was));
+                responder
+                    .send(Ok(json!({ "listening": on, "wake_phrase": self.services.config.handsfree.wake_phrase })));
+                if on != was {
+                    self.listen(on);
+                }
+                return;
             }
             Request::Status => return responder.send(Ok(json!(self.snapshot()))),
             Request::Last => return responder.send(Ok(self.last.clone())),

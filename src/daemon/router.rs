@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
 
 use super::bus::Bus;
+use super::handsfree::Handsfree;
 use super::history::History;
 use super::jobs::Jobs;
 use super::outbox::Responder;
@@ -17,6 +18,7 @@ use super::systemd::{self, Watchdog};
 use super::warmer::Warmer;
 use crate::audio::microphone::{Microphone, Signal};
 use crate::config::paths;
+use crate::desktop::ducking::Ducker;
 use crate::executor::Executor;
 use crate::protocol::{
     ErrorCode, Event, Failure, Health, Mode, PartStatus, Request, Scope, Snapshot, State, TurnId, TurnRecord, VERSION,
@@ -28,7 +30,7 @@ use crate::text::printable;
 use crate::tools::gate::Report;
 use crate::tools::redact::Redactor;
 use crate::tools::timers::Timers;
-use crate::turn::{ClientId, Effect, Fate, Input, Machine, Progress, Verdict};
+use crate::turn::{ClientId, Effect, Fate, Input, Machine, Progress, Sound, Verdict};
 use crate::{llm, stt, tools};
 
 pub enum Message {
@@ -49,6 +51,8 @@ pub struct Router {
     pub(super) builder: Builder,
     own_llm: llm::Server,
     warmer: Warmer,
+    handsfree: Handsfree,
+    ducker: Ducker,
     /// Where the answer to each open question goes.
     questions: HashMap<String, oneshot::Sender<Verdict>>,
     redactors: HashMap<TurnId, Arc<Mutex<Redactor>>>,
@@ -94,15 +98,16 @@ impl Router {
         let jobs = Jobs {
             microphone: Microphone::spawn(services.config.audio.clone(), board.part("microphone"), signal)?,
             transcriber: stt::Transcriber::spawn(services.config.stt.clone(), board.part("stt"))?,
+            own_voice: Default::default(),
             history,
             messages,
             reports: reporter,
             running: HashMap::new(),
             tasks: Default::default(),
         };
-        let machine = Machine::new(services.limits(), jobs.history.last_turn(), Instant::now());
+        let machine = Machine::new(services.turn_settings(), jobs.history.last_turn(), Instant::now());
         let (bus, questions, redactors, health, reloading) = Default::default();
-        let router = Self {
+        let mut router = Self {
             machine,
             bus,
             jobs,
@@ -110,6 +115,8 @@ impl Router {
             builder,
             own_llm,
             warmer: Warmer::spawn(),
+            handsfree: Handsfree::new(board.part("speech")),
+            ducker: Ducker::spawn(&state_folder, board.part("storage"), board.part("ducking")),
             questions,
             redactors,
             health,
@@ -120,6 +127,7 @@ impl Router {
             reloading,
         };
         router.connect();
+        router.listen(router.services.config.handsfree.enabled);
         Ok(router)
     }
 
@@ -159,7 +167,7 @@ impl Router {
                 self.step(Input::Disconnected(client));
             }
             Message::Turn(input) => {
-                if let Input::Heard(job, _) = input {
+                if let Input::Heard(job, _) | Input::Spoken(job) = input {
                     self.jobs.abort(job);
                 }
                 self.step(input);
@@ -193,14 +201,28 @@ impl Router {
         self.apply(effects);
     }
 
+    pub(super) fn listen(&mut self, on: bool) {
+        self.handsfree.configure(on, &self.jobs, &self.services);
+        self.step(Input::Listening(on));
+    }
+
     pub(super) fn apply(&mut self, effects: Vec<Effect>) {
-        self.builder.keyboard.set_recording(self.machine.state() == State::Recording);
+        let is_recording = self.machine.state() == State::Recording;
+        self.builder.keyboard.set_recording(is_recording);
+        self.ducker.set(if is_recording { self.services.config.audio.duck_percent } else { 100 });
         self.warmer.hold(self.machine.is_working());
         for effect in effects {
             match effect {
                 Effect::Publish(turn, event) => self.publish(turn, event),
-                Effect::Listen { job, file: Some(file), .. } => self.jobs.read(job, file),
-                Effect::Listen { job, turn, file: None } => self.jobs.record(job, turn, &self.services.config),
+                Effect::Listen { job, sound: Sound::File(file), .. } => self.jobs.read(job, file),
+                Effect::Listen { job, turn, sound: Sound::Voice(wake) } => {
+                    self.jobs.record(job, turn, Some(wake), &self.services)
+                }
+                Effect::Say { job, text, last } => {
+                    let text = self.services.gate.redactor.text(&text);
+                    self.handsfree.say(job, text, last, &mut self.jobs, &self.services);
+                }
+                Effect::Listen { job, turn, sound: Sound::Key } => self.jobs.record(job, turn, None, &self.services),
                 Effect::Expect { text, language } => self.warmer.expect(&self.services, &text, &language),
                 Effect::StopRecording(job) => self.jobs.stop_recording(job),
                 Effect::Execute { job, turn, text, language, options } => {
@@ -254,6 +276,7 @@ impl Router {
             pending: self.machine.pending().cloned(),
             timers,
             microphone_open: self.microphone_open,
+            listening: self.machine.is_listening(),
         }
     }
 
@@ -293,10 +316,13 @@ impl Router {
     fn reloaded(&mut self, built: Result<Arc<Services>, String>, responder: Option<Responder>) {
         let reply = match built {
             Ok(services) => {
-                self.machine.limits = services.limits();
+                self.machine.settings = services.turn_settings();
                 self.jobs.microphone.configure(services.config.audio.clone());
                 self.jobs.transcriber.configure(services.config.stt.clone());
-                self.services = services;
+                // `sttctl listen` holds across a reload, unless the setting itself was changed.
+                let enabled = services.config.handsfree.enabled;
+                let changed = std::mem::replace(&mut self.services, services).config.handsfree.enabled != enabled;
+                self.listen(if changed { enabled } else { self.machine.is_listening() });
                 self.connect();
                 self.warmer.refresh(&self.services);
                 tracing::info!("the config was reloaded");
@@ -342,6 +368,7 @@ impl Router {
         let memory = &self.builder.memory;
         let _ = tokio::join!(
             self.own_llm.stop(),
+            tokio::time::timeout(Duration::from_secs(2), self.ducker.stop()),
             memory.remote.hub.stop(),
             self.jobs.history.flush(),
             memory.ledger.flush(),

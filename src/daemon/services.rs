@@ -13,8 +13,7 @@ use crate::protocol::{Failure, wire_name};
 use crate::system::health::HealthBoard;
 use crate::tools::gate::Gate;
 use crate::tools::registry::Registry;
-use crate::turn::Limits;
-use crate::{llm, stt, tools};
+use crate::{llm, speech, stt, tools, turn};
 
 /// What building takes, other than the config itself.
 #[derive(Clone)]
@@ -37,6 +36,7 @@ pub struct Services {
     /// Why the taught phrases are not in force, if they are not.
     pub taught_fault: Option<String>,
     pub dictation: Arc<Dictation>,
+    pub voice: Result<Arc<speech::Engine>, String>,
     /// Whether anything goes to the LLM without a request saying so.
     pub uses_llm: bool,
     /// The `llm` executor, if commands go to it.
@@ -97,6 +97,7 @@ impl Builder {
                 .as_ref()
                 .map_or_else(|| wire_name(&config.executor.kind), |custom| custom.name().to_owned()),
             executors: self.custom.iter().cloned().chain(built_in).map(behind_phrases).collect(),
+            voice: speech::Engine::find(&config.speech, &config.stt.language).map(Arc::new),
             phrases,
             teacher,
             config,
@@ -115,8 +116,14 @@ impl Services {
         })
     }
 
-    pub fn limits(&self) -> Limits {
-        Limits {
+    pub fn wake_phrase(&self) -> stt::wake::Phrase {
+        stt::wake::Phrase::new(&self.config.handsfree.wake_phrase)
+    }
+
+    pub fn turn_settings(&self) -> turn::Settings {
+        turn::Settings {
+            follow_up: Duration::from_secs(self.config.handsfree.follow_up_secs),
+            speaks: self.config.speech.enabled,
             recording: Duration::from_secs(self.config.audio.max_recording_secs),
             confirmation: Duration::from_secs(self.config.tools.confirm_timeout_secs),
         }

@@ -4,8 +4,9 @@ use std::f32::consts::{PI, TAU};
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use super::first_installed;
+use super::player;
 use crate::audio::RATE;
+use crate::audio::file::to_pcm;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cue {
@@ -31,23 +32,18 @@ impl Cue {
         let note = |(pitch, milliseconds): (f32, usize)| {
             let length = milliseconds * RATE / 1000;
             (0..length).map(move |n| {
-                (TAU * pitch * n as f32 / RATE as f32).sin() * (PI * n as f32 / length as f32).sin() * 8000.0
+                (TAU * pitch * n as f32 / RATE as f32).sin() * (PI * n as f32 / length as f32).sin() / 4.0
             })
         };
-        self.notes().into_iter().flat_map(note).flat_map(|sample| (sample as i16).to_le_bytes()).collect()
+        to_pcm(&self.notes().into_iter().flat_map(note).collect::<Vec<_>>())
     }
 
     /// Returns at once. Without a player or a sound server, there is simply no sound.
     pub fn play(self) {
-        let (program, arguments) = match first_installed(&["pacat", "pw-play", "aplay"]) {
-            Some("pacat") => ("pacat", "--format=s16le --rate=16000 --channels=1 --latency-msec=60"),
-            Some("pw-play") => ("pw-play", "--format=s16 --rate=16000 --channels=1 -"),
-            Some(_) => ("aplay", "--quiet --format=S16_LE --rate=16000 --channels=1"),
-            None => return,
-        };
+        let Some((program, arguments)) = player::find() else { return };
         std::thread::spawn(move || {
             let mut player =
-                Command::new(program).args(arguments.split(' ')).stdin(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+                Command::new(program).args(arguments).stdin(Stdio::piped()).stderr(Stdio::null()).spawn()?;
             let _ = player.stdin.take().map(|mut input| input.write_all(&self.pcm()));
             player.wait()
         });

@@ -4,10 +4,12 @@
 pub mod apps;
 pub mod clipboard;
 pub mod cues;
+pub mod ducking;
 pub mod launch;
 pub mod logind;
 pub mod media;
 mod modifiers;
+pub mod player;
 pub mod session;
 pub mod typing;
 pub mod volume;

@@ -29,7 +29,7 @@ impl Mixer {
         }
     }
 
-    async fn run(self, arguments: &[&str]) -> Result<String, String> {
+    pub(super) async fn run(self, arguments: &[&str]) -> Result<String, String> {
         let program = match self {
             Self::Pactl => "pactl",
             Self::Wpctl => "wpctl",

@@ -26,6 +26,13 @@ pub enum Event {
     Microphone {
         open: bool,
     },
+    Listening {
+        on: bool,
+    },
+    Wake {
+        /// False for a follow-up or an answer, which need none.
+        phrase: bool,
+    },
     Level {
         rms: f32,
     },
@@ -80,6 +87,8 @@ impl Event {
             Self::Hello(_) => "hello",
             Self::State { .. } => "state",
             Self::Microphone { .. } => "microphone",
+            Self::Listening { .. } => "listening",
+            Self::Wake { .. } => "wake",
             Self::Level { .. } => "level",
             Self::Partial { .. } => "partial",
             Self::Transcript { .. } => "transcript",
@@ -114,6 +123,8 @@ pub struct Snapshot {
     pub pending: Option<ToolCall>,
     pub timers: Vec<Timer>,
     pub microphone_open: bool,
+    #[serde(default)]
+    pub listening: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -121,11 +132,13 @@ pub struct Snapshot {
 pub enum State {
     Loading,
     Idle,
+    Listening,
     Recording,
     Transcribing,
     Thinking,
     Confirming,
     Acting,
+    Speaking,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -24,6 +24,15 @@ pub enum Request {
     Phrases,
     Last,
     Teach { name: String },
+    Listen { action: Option<Switch> },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Switch {
+    On,
+    Off,
+    Toggle,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -24,6 +24,8 @@ const SETTLING: [(usize, Duration); 3] = [
 /// With no such pause, a piece of long speech is cut between these lengths.
 const LENGTHS: Range<usize> = frames(6000)..frames(12_000);
 
+const LONGEST_UNDRAFTED: usize = frames(2000);
+
 /// Distinct frames after a draft that make it stale.
 const NEW_SPEECH: usize = 2;
 
@@ -54,6 +56,8 @@ pub struct Planner {
     /// The speech has outgrown one piece.
     is_long: bool,
     release: Option<Release>,
+    /// Noise can hide every pause. Drafts then show that no words are being added.
+    pub drafts_without_pause: bool,
 }
 
 struct Release {
@@ -114,7 +118,8 @@ impl Planner {
         let just_released = self.release.as_mut().is_some_and(|release| {
             release.samples_since >= samples_in(IN_FLIGHT) && !std::mem::replace(&mut release.drafted, true)
         });
-        if is_current || !(self.endpointer.quiet_for(pause) || (just_released && pause <= DRAFT_PAUSE)) {
+        let is_overdue = self.drafts_without_pause && length >= self.drafted.unwrap_or(0) + LONGEST_UNDRAFTED;
+        if is_current || !(self.endpointer.quiet_for(pause) || is_overdue || (just_released && pause <= DRAFT_PAUSE)) {
             return None;
         }
         let speech = self.cutter.speech(length)?;

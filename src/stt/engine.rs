@@ -110,7 +110,9 @@ impl Engine {
                 transcript.append(Transcript { text: attempt.text, language: attempt.language });
             }
             match attempt.ending {
-                Ending::Early(reached) if (RATE / 2..piece.speech_end).contains(&reached) && !abandoned() => {
+                Ending::Early(reached)
+                    if (RATE / 2..piece.speech_end).contains(&reached) && !piece.glance && !abandoned() =>
+                {
                     piece.samples.drain(..reached);
                     piece.speech_end -= reached;
                 }
@@ -131,7 +133,7 @@ impl Engine {
 
     fn best_attempt(&mut self, piece: &Piece, abandoned: &dyn Fn() -> bool) -> Result<Attempt, WhisperError> {
         let first = self.decoder.attempt(piece, window(piece, self.first_window), Repetition::Stop, abandoned)?;
-        if is_sound(&first) || abandoned() {
+        if is_sound(&first) || piece.glance || abandoned() {
             return Ok(first);
         }
         tracing::debug!("decoding again: {:?} at confidence {:.2}", first.ending, first.confidence);

@@ -9,10 +9,11 @@ use tokio_util::sync::CancellationToken;
 use super::ahead::{Planner, Step};
 use super::ending::{self, Ending};
 use super::pieces::Piece;
+use super::wake::Phrase;
 use super::{Transcriber, Transcript};
 use crate::audio;
 use crate::protocol::{ErrorCode, Failure};
-use crate::turn::Hearing;
+use crate::turn::{Hearing, Opening};
 
 /// How much longer a pause may get while its words are still being decoded.
 const SLOW_DECODE: Duration = Duration::from_secs(1);
@@ -28,6 +29,20 @@ pub struct Settings {
     pub tail: Duration,
     pub pause: Duration,
     pub decode_ahead: bool,
+    /// For a hands-free recording.
+    pub wake: Option<(Phrase, Opening)>,
+}
+
+impl Settings {
+    /// What was said, less the wake phrase. Nothing, if a closer listen shows that the phrase was not said.
+    fn command(&self, mut heard: Transcript) -> Transcript {
+        if let Some((phrase, opening)) = &self.wake {
+            let is_due = *opening == Opening::Phrase;
+            let found = phrase.at_start(&heard.text).filter(|found| is_due || found.is_same());
+            heard.text = found.map_or(if is_due { "" } else { &heard.text }, |found| found.rest).to_owned();
+        }
+        heard
+    }
 }
 
 /// Dropping it stops the decoder.
@@ -49,10 +64,10 @@ struct Parts {
 }
 
 impl Parts {
-    fn take_step(&mut self, step: Step, transcriber: &Transcriber) {
+    fn take_step(&mut self, step: Step, transcriber: &Transcriber, hint: Option<String>) {
         let draft = self.draft.take();
         let decode =
-            |piece| Part::Decoding(transcriber.decode(Piece { earlier: self.heard.language.clone(), ..piece }));
+            |piece| Part::Decoding(transcriber.decode(Piece { earlier: self.heard.language.clone(), hint, ..piece }));
         match step {
             Step::Draft(piece) => self.draft = Some(decode(piece)),
             Step::KeepDraft => self.settled.extend(draft),
@@ -106,6 +121,7 @@ pub async fn listen<F: Future<Output = ()>>(
     tell: impl Fn(News) -> F,
 ) -> Hearing {
     let (mut planner, mut parts, mut stream) = (Planner::default(), Parts::default(), Some(stream));
+    planner.drafts_without_pause = settings.wake.is_some();
     let (mut fault, mut told, mut paused) = (None, String::new(), false);
     let (mut ending, mut recorded, mut sent) = (Ending::default(), 0, 0);
     while stream.is_some() || !parts.settled.is_empty() {
@@ -122,7 +138,7 @@ pub async fn listen<F: Future<Output = ()>>(
             },
             () = stop.cancelled(), if !planner.is_released() => planner.release(),
             Some(()) = parts.advance() => {
-                let so_far = parts.so_far();
+                let so_far = settings.command(parts.so_far());
                 if !parts.is_decoding() {
                     ending.drafted(&so_far.text, sent);
                 }
@@ -133,10 +149,13 @@ pub async fn listen<F: Future<Output = ()>>(
             }
         }
         stream.take_if(|_| planner.is_over(settings.tail));
-        let draft_after = settings.decode_ahead.then(|| transcriber.pause_worth_a_draft(planner.cutter.frames().len()));
+        let draft_after = (settings.decode_ahead || settings.wake.is_some())
+            .then(|| transcriber.pause_worth_a_draft(planner.cutter.frames().len()));
         while let Some(step) = planner.next_step(stream.is_none(), draft_after) {
             sent = recorded;
-            parts.take_step(step, transcriber);
+            // The same spelling that woke it should come out again.
+            let hint = settings.wake.as_ref().filter(|(_, opening)| *opening == Opening::Phrase);
+            parts.take_step(step, transcriber, hint.map(|(phrase, _)| phrase.text.clone()));
         }
         let sound = &planner.endpointer;
         let has_ended = match draft_after.filter(|_| !parts.has_failed()) {
@@ -148,5 +167,7 @@ pub async fn listen<F: Future<Output = ()>>(
             tell(News::Pause).await;
         }
     }
-    parts.heard.concluded(fault.or(parts.fault), planner.cutter.heard_any_sound())
+    // A room may well be silent after a bare wake phrase.
+    let had_sound = planner.cutter.heard_any_sound() || settings.wake.is_some();
+    settings.command(parts.heard).concluded(fault.or(parts.fault), had_sound)
 }

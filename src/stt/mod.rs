@@ -10,6 +10,7 @@ mod pieces;
 mod remote;
 mod sampling;
 mod transcript;
+pub mod wake;
 mod worker;
 
 pub use cpu::cpu_features;

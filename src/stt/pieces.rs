@@ -24,6 +24,8 @@ pub struct Piece {
     pub earlier: String,
     /// A spelling to favour in this piece alone.
     pub hint: Option<String>,
+    /// Only its first words matter, so it gets one pass.
+    pub glance: bool,
 }
 
 impl Piece {

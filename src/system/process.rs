@@ -130,7 +130,8 @@ async fn collect(command: &mut Command, input: &[u8]) -> io::Result<Finished> {
     Ok(Finished { status, stdout: text(&out), stderr: text(&err) })
 }
 
-async fn drain(pipe: Option<impl AsyncRead + Unpin>, kept: &mut Vec<u8>) {
+/// Reads to the end, and keeps only the start.
+pub async fn drain(pipe: Option<impl AsyncRead + Unpin>, kept: &mut Vec<u8>) {
     let Some(mut pipe) = pipe else { return };
     let mut chunk = vec![0; 16 * 1024];
     while let Ok(count @ 1..) = pipe.read(&mut chunk).await {

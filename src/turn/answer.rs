@@ -1,4 +1,4 @@
-//! A spoken answer to a confirmation. It is a yes only if all of it says yes.
+//! Short spoken answers: yes, no and stop. It is a yes only if all of it says yes.
 
 const YES: &[&str] = &[
     "yes",
@@ -48,11 +48,25 @@ const NO: &[&str] = &[
 const COURTESY: &[&str] =
     &["please", "thanks", "thank you", "bitte", "danke", "merci", "s'il te plaît", "s'il vous plaît"];
 
+const STOP: &str = "stop cancel quiet silence enough shut hush stopp halt ruhe arrête tais para";
+const AROUND_STOP: &str = "it that that's up be talking now please ok okay bitte toi";
+
+fn words(said: &str) -> Vec<String> {
+    let lowered = said.to_lowercase().replace('’', "'");
+    lowered.split(|c: char| !c.is_alphanumeric() && c != '\'').filter(|word| !word.is_empty()).map(Into::into).collect()
+}
+
+/// Whether all that was said is "stop", in some wording.
+pub fn is_stop(said: &str) -> bool {
+    let is_among = |list: &str, word: &String| list.split(' ').any(|listed| listed == word);
+    let meant: Vec<_> = words(said).into_iter().filter(|word| !is_among(AROUND_STOP, word)).collect();
+    !meant.is_empty() && meant.iter().all(|word| is_among(STOP, word))
+}
+
 /// `None` if the answer is unclear.
 pub fn interpret(said: &str) -> Option<bool> {
-    let lowered = said.to_lowercase().replace('’', "'");
-    let words: Vec<_> =
-        lowered.split(|c: char| !c.is_alphanumeric() && c != '\'').filter(|word| !word.is_empty()).collect();
+    let words = words(said);
+    let words: Vec<_> = words.iter().map(String::as_str).collect();
     if words.iter().any(|word| NO.contains(word)) {
         return Some(false);
     }

@@ -48,10 +48,12 @@ impl Machine {
     fn decide(&mut self, verdict: Verdict, by: Answerer) {
         let Some(turn) = &mut self.active else { return };
         let Some(Pending { call: ToolCall { call, tool, .. }, .. }) = turn.pending.take() else { return };
+        self.window = None;
         let approved = verdict != Verdict::Denied;
         turn.facts.answer(&call, approved, self.now);
         // An answer that is still being spoken must not land on the next question.
         self.effects.extend(turn.take.take().map(|take| Effect::Abort(take.job)));
+        self.silence();
         self.publish(Event::Confirmation { call: call.clone(), approved, by });
         self.effects.push(Effect::Decide { call, verdict });
         if by == Answerer::Timeout {

@@ -1,29 +1,34 @@
 //! The life of a turn: waiting, recording, transcribing, working, ended.
 
 use std::collections::VecDeque;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::confirming::Pending;
 use super::record::Facts;
-use super::{ClientId, Effect, Fate, Hearing, Input, JobId, Limits, Options, Progress, QUEUE, Source};
-use crate::protocol::{ErrorCode, Event, Failure, Mode, Start, State, TurnId, Until, millis};
+use super::recording::Take;
+use super::speaking::Speech;
+use super::{Effect, Fate, Hearing, Input, JobId, Options, Progress, QUEUE, Settings, Sound, Source};
+use crate::protocol::{ErrorCode, Event, Failure, Mode, Outcome, State, TurnId, millis};
 
 /// The turn that a request concerns, if any.
 pub type Handled = Result<Option<TurnId>, Failure>;
 
-/// A key's press and release are separate programs, so after a quick tap the release can arrive first.
-const OVERTAKING: Duration = Duration::from_millis(250);
-
 pub struct Machine {
-    pub limits: Limits,
+    pub settings: Settings,
     pub(super) now: Instant,
     pub(super) active: Option<Turn>,
     pub(super) effects: Vec<Effect>,
     waiting: VecDeque<(Facts, Source)>,
     /// Dictation that new speech began on top of. It goes on to its end, so that no text is lost.
-    finishing: Vec<Turn>,
+    pub(super) finishing: Vec<Turn>,
     /// When a `stop` last came with no turn to stop.
-    stray_stop: Option<Instant>,
+    pub(super) stray_stop: Option<Instant>,
+    pub(super) listening: bool,
+    /// Until when speech needs no wake phrase.
+    pub(super) window: Option<Instant>,
+    pub(super) speech: Option<Speech>,
+    /// When the user last cut the assistant short.
+    pub(super) interrupted: Option<Instant>,
     last_turn: TurnId,
     last_job: JobId,
     loading: bool,
@@ -36,41 +41,33 @@ pub(super) struct Turn {
     pub take: Option<Take>,
     pub pending: Option<Pending>,
     work: Option<(JobId, Instant)>,
+    by_voice: bool,
+    /// What has been read aloud since the last call.
+    pub said: String,
 }
 
 impl Turn {
-    fn has_job(&self, job: JobId) -> bool {
+    pub fn has_job(&self, job: JobId) -> bool {
         self.take.as_ref().is_some_and(|take| take.job == job) || self.work.is_some_and(|(work, _)| work == job)
     }
 }
 
-pub(super) struct Take {
-    pub job: JobId,
-    since: Instant,
-    /// `None` once the microphone has been told to stop, and for a file.
-    recording: Option<Recording>,
-    /// Ended by the time limit, not by the speaker.
-    overran: bool,
-}
-
-struct Recording {
-    ends_at_pause: bool,
-    ends_with: Option<ClientId>,
-    deadline: Instant,
-}
-
 impl Machine {
     /// Numbers its turns from `last_turn + 1`.
-    pub fn new(limits: Limits, last_turn: TurnId, now: Instant) -> Self {
+    pub fn new(settings: Settings, last_turn: TurnId, now: Instant) -> Self {
         let (waiting, finishing, effects) = Default::default();
         Self {
-            limits,
+            settings,
             now,
             active: None,
             effects,
             waiting,
             finishing,
             stray_stop: None,
+            listening: false,
+            window: None,
+            speech: None,
+            interrupted: None,
             last_turn,
             last_job: 0,
             loading: true,
@@ -97,12 +94,15 @@ impl Machine {
 
     pub fn state(&self) -> State {
         match &self.active {
+            None if self.speech.is_some() => State::Speaking,
             None if self.loading => State::Loading,
+            None if self.listening => State::Listening,
             None => State::Idle,
             Some(_) if self.recording().is_some() => State::Recording,
             Some(turn) if turn.take.is_some() => State::Transcribing,
             Some(turn) if turn.pending.is_some() => State::Confirming,
             Some(turn) if turn.facts.is_acting() => State::Acting,
+            Some(_) if self.speech.as_ref().is_some_and(|speech| speech.audible) => State::Speaking,
             Some(_) => State::Thinking,
         }
     }
@@ -136,11 +136,21 @@ impl Machine {
         let concerned = self.turn();
         match input {
             Input::Toggle(..) if self.recording().is_some() => self.stop_recording(false),
-            Input::Start(start, client) | Input::Toggle(start, client) => return Ok(self.start(start, client)),
+            Input::Start(start, client) | Input::Toggle(start, client) => {
+                return Ok(self.start(start, Some(client), Sound::Key));
+            }
             Input::Stop if self.active.is_none() => self.stray_stop = Some(self.now),
             Input::Stop => self.stop_recording(false),
-            Input::Disconnected(client) => self.stop_if(|_, recording| recording.ends_with == Some(client)),
-            Input::Pause(job) => self.stop_if(|take, recording| recording.ends_at_pause && take.job == job),
+            Input::Disconnected(client) => {
+                if self.recording().is_some_and(|recording| recording.ends_with == Some(client)) {
+                    self.stop_recording(false);
+                }
+            }
+            Input::Pause(job) => self.pause(job),
+            Input::Listening(on) => self.set_listening(on),
+            Input::Overheard(overheard) => self.overheard(overheard),
+            Input::Sounding(job) => self.sounding(job),
+            Input::Spoken(job) => self.spoken(job),
             Input::Cancel(which) => self.cancel(which, "cancelled on request"),
             Input::Shutdown => self.cancel(None, "the daemon is shutting down"),
             Input::Run(source, options) => return self.enqueue(source, options),
@@ -178,64 +188,19 @@ impl Machine {
         }
     }
 
-    fn recording(&self) -> Option<(&Take, &Recording)> {
-        let take = self.active.as_ref()?.take.as_ref()?;
-        Some((take, take.recording.as_ref()?))
-    }
-
-    fn new_facts(&mut self, options: Options) -> Facts {
+    pub(super) fn new_facts(&mut self, options: Options) -> Facts {
         self.last_turn += 1;
         Facts::new(self.last_turn, options, self.now)
     }
 
-    fn start(&mut self, start: Start, owner: ClientId) -> Option<TurnId> {
-        let ends_at_pause = start.until == Some(Until::Pause)
-            || self.stray_stop.take().is_some_and(|stop| self.now - stop < OVERTAKING);
-        if let Some(Turn { take: Some(Take { recording: Some(recording), .. }), .. }) = &mut self.active {
-            // This is how a held key becomes a tapped one.
-            recording.ends_at_pause |= ends_at_pause;
-            return self.turn();
-        }
-        let mode = start.mode.unwrap_or_default();
-        // Only the command key answers: a "yes" that is meant as text must approve nothing.
-        let answering = mode == Mode::Command && self.pending().is_some();
-        if !answering {
-            let has_room = self.finishing.len() < QUEUE;
-            self.finishing.extend(self.active.take_if(|turn| turn.facts.options.mode == Mode::Dictate && has_room));
-            self.finish(Err(Failure::cancelled("interrupted by new speech")));
-            if mode == Mode::Command {
-                self.effects.push(Effect::Expect { text: String::new(), language: String::new() });
-            }
-            let facts = self.new_facts(Options { mode, ..Options::default() });
-            self.active = Some(Turn { facts, take: None, pending: None, work: None });
-        }
-        let limit = if answering { self.limits.recording.min(self.limits.confirmation) } else { self.limits.recording };
-        let ends_with = (start.until == Some(Until::Disconnect)).then_some(owner);
-        self.listen(None, Some(Recording { ends_at_pause, ends_with, deadline: self.now + limit }));
-        self.turn()
-    }
-
-    fn listen(&mut self, file: Option<std::path::PathBuf>, recording: Option<Recording>) {
-        let Some(turn) = &mut self.active else { return };
+    pub(super) fn new_job(&mut self) -> JobId {
         self.last_job += 1;
-        let earlier = turn.take.replace(Take { job: self.last_job, since: self.now, recording, overran: false });
-        self.effects.extend(earlier.map(|take| Effect::Abort(take.job)));
-        self.effects.push(Effect::Listen { job: self.last_job, turn: turn.facts.id, file });
+        self.last_job
     }
 
-    fn stop_if(&mut self, ends: impl Fn(&Take, &Recording) -> bool) {
-        if self.recording().is_some_and(|(take, recording)| ends(take, recording)) {
-            self.stop_recording(false);
-        }
-    }
-
-    fn stop_recording(&mut self, overran: bool) {
-        let Some(Turn { take: Some(take), facts, .. }) = &mut self.active else { return };
-        if take.recording.take().is_some() {
-            facts.timings.record_ms += millis(self.now - take.since);
-            (take.since, take.overran) = (self.now, overran);
-            self.effects.push(Effect::StopRecording(take.job));
-        }
+    pub(super) fn open(&mut self, facts: Facts, by_voice: bool) {
+        self.window = None;
+        self.active = Some(Turn { facts, take: None, pending: None, work: None, by_voice, said: String::new() });
     }
 
     fn enqueue(&mut self, source: Source, options: Options) -> Handled {
@@ -252,33 +217,14 @@ impl Machine {
 
     fn begin(&mut self, mut facts: Facts, source: Source) {
         facts.begin(self.now);
-        self.active = Some(Turn { facts, take: None, pending: None, work: None });
+        self.open(facts, false);
         match source {
-            Source::File(path) => self.listen(Some(path), None),
+            Source::File(path) => self.listen(Sound::File(path), None),
             Source::Text { text, language } => self.proceed(Hearing { text, language, fault: None }),
         }
     }
 
-    fn partial(&mut self, job: JobId, text: String, language: String) {
-        let Some(turn) = self.active.as_ref().filter(|turn| turn.has_job(job)) else { return };
-        if turn.facts.options.mode == Mode::Command && turn.pending.is_none() {
-            self.effects.push(Effect::Expect { text: text.clone(), language });
-        }
-        self.publish(Event::Partial { text });
-    }
-
-    fn heard(&mut self, job: JobId, mut hearing: Hearing) {
-        let Some(turn) = &mut self.active else { return };
-        let Some(take) = turn.take.take_if(|take| take.job == job) else { return };
-        turn.facts.timings.transcribe_ms += millis(self.now - take.since);
-        if take.overran && hearing.fault.is_none() {
-            let message = "the recording reached its time limit, so nothing was run; release the key sooner, or raise audio.max_recording_secs";
-            hearing.fault = Some(Failure::new(ErrorCode::RecordingLimit, message));
-        }
-        if turn.pending.is_some() { self.heard_answer(hearing) } else { self.proceed(hearing) }
-    }
-
-    fn proceed(&mut self, Hearing { text, language, fault }: Hearing) {
+    pub(super) fn proceed(&mut self, Hearing { text, language, fault }: Hearing) {
         self.publish_transcript(&text, &language);
         let Some(turn) = &mut self.active else { return };
         turn.facts.heard = Some(text.clone()).filter(|text| !text.is_empty());
@@ -305,13 +251,24 @@ impl Machine {
             return;
         };
         match progress {
-            Progress::Event(event) => self.publish(event),
+            Progress::Event(event) => {
+                if let Event::Text { delta } = &event {
+                    self.say_streamed(delta);
+                }
+                self.publish(event);
+            }
             Progress::Route(route) => turn.facts.route = route,
             Progress::Invalid { tool, args, failure } => turn.facts.invalid_call(tool, args, failure),
             Progress::Call(call, fate) => {
                 turn.facts.announce(call.clone(), fate, self.now);
+                let was_saying = !std::mem::take(&mut turn.said).is_empty();
                 if fate == Fate::Asks {
-                    turn.pending = Some(Pending { call: call.clone(), deadline: self.now + self.limits.confirmation });
+                    turn.pending =
+                        Some(Pending { call: call.clone(), deadline: self.now + self.settings.confirmation });
+                    self.ask_aloud(&call);
+                    self.invite(false);
+                } else if was_saying {
+                    self.say_streamed("\n");
                 }
                 self.publish(Event::ToolCall(call));
             }
@@ -325,6 +282,10 @@ impl Machine {
     }
 
     fn cancel(&mut self, which: Option<TurnId>, why: &str) {
+        if which.is_none() {
+            self.silence();
+            self.window = None;
+        }
         let chosen = |id| which.is_none_or(|wanted| wanted == id);
         let under_way: Vec<_> = self.finishing.iter().chain(&self.active).map(|turn| turn.facts.id).collect();
         for id in under_way.into_iter().filter(|&id| chosen(id)) {
@@ -341,16 +302,30 @@ impl Machine {
 
     /// Ends the active turn, and stops whatever still works for it.
     pub(super) fn finish(&mut self, ending: Result<String, Failure>) {
-        let Some(Turn { mut facts, take, work, .. }) = self.active.take() else { return };
+        let speaks = self.speaks_for_turn();
+        let Some(Turn { mut facts, take, work, pending, by_voice, said }) = self.active.take() else { return };
         self.effects.extend(take.map(|take| Effect::Abort(take.job)));
         if let Some((job, since)) = work {
             facts.timings.execute_ms = millis(self.now - since);
             self.effects.push(Effect::Abort(job));
         }
-        self.conclude(facts, ending);
+        if pending.is_some() {
+            self.silence();
+            self.window = None;
+        }
+        let is_command = facts.options.mode == Mode::Command;
+        let outcome = self.conclude(facts, ending);
+        if speaks {
+            self.say_outcome(&outcome, &said);
+        }
+        let was_answered =
+            !outcome.error.is_some_and(|failure| matches!(failure.code, ErrorCode::Cancelled | ErrorCode::NoSpeech));
+        if by_voice && is_command && was_answered {
+            self.invite(true);
+        }
     }
 
-    fn conclude(&mut self, mut facts: Facts, mut ending: Result<String, Failure>) {
+    fn conclude(&mut self, mut facts: Facts, mut ending: Result<String, Failure>) -> Outcome {
         let id = Some(facts.id);
         let unfinished = facts
             .close_calls(ending.as_ref().err().map_or("the executor returned", |failure| &failure.message), self.now);
@@ -363,8 +338,9 @@ impl Machine {
         self.effects.extend(unfinished.into_iter().map(|result| Effect::Publish(id, Event::ToolResult(result))));
         self.effects.extend(ending.as_ref().err().map(|failure| Effect::Publish(id, Event::error(failure, true))));
         let record = facts.conclude(ending, self.now);
-        let result = Event::Result(record.outcome.clone());
-        self.effects.extend([Effect::Ended(Box::new(record)), Effect::Publish(id, result)]);
+        let outcome = record.outcome.clone();
+        self.effects.extend([Effect::Ended(Box::new(record)), Effect::Publish(id, Event::Result(outcome.clone()))]);
+        outcome
     }
 
     pub(super) fn publish(&mut self, event: Event) {

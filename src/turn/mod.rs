@@ -5,14 +5,18 @@
 
 mod answer;
 mod confirming;
+mod listening;
 mod machine;
 mod record;
+mod recording;
+mod speaking;
 #[cfg(test)]
 mod tests;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
+pub use answer::is_stop;
 pub use machine::Machine;
 use serde_json::Value;
 
@@ -25,9 +29,12 @@ pub type ClientId = u64;
 pub const QUEUE: usize = 32;
 
 #[derive(Clone, Copy)]
-pub struct Limits {
+pub struct Settings {
     pub recording: Duration,
     pub confirmation: Duration,
+    pub follow_up: Duration,
+    /// Whether replies are said aloud.
+    pub speaks: bool,
 }
 
 /// Everything that can happen to a turn.
@@ -52,9 +59,53 @@ pub enum Input {
     Partial(JobId, String, String),
     Heard(JobId, Hearing),
     Progress(JobId, Progress),
+    /// Whether to listen hands-free.
+    Listening(bool),
+    Overheard(Overheard),
+    /// This speech has begun to be heard.
+    Sounding(JobId),
+    /// This speech is over, or has failed.
+    Spoken(JobId),
     /// Only time has passed.
     Tick,
     Shutdown,
+}
+
+/// What hands-free listening notices. It never carries words.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Overheard {
+    /// Someone began to speak at this position of the microphone's stream.
+    Speech(u64),
+    Wake(Wake),
+    /// The wake phrase, over the assistant's own voice.
+    Interruption {
+        stop: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Wake {
+    /// Where the recording begins.
+    pub position: u64,
+    pub opening: Opening,
+}
+
+/// What a hands-free recording begins with.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Opening {
+    /// The wake phrase, and the command in the same breath.
+    Phrase,
+    /// The pause after the wake phrase. `cue` if the speaker is waiting for one.
+    AfterPhrase { cue: bool },
+    /// A follow-up or an answer.
+    Command,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Sound {
+    File(PathBuf),
+    Key,
+    Voice(Wake),
 }
 
 #[derive(Debug)]
@@ -112,11 +163,11 @@ pub enum Verdict {
 #[derive(Debug, PartialEq)]
 pub enum Effect {
     Publish(Option<TurnId>, Event),
-    /// Transcribe the file, or else the microphone, and report `Heard`.
+    /// Transcribe, and report `Heard`.
     Listen {
         job: JobId,
         turn: TurnId,
-        file: Option<PathBuf>,
+        sound: Sound,
     },
     StopRecording(JobId),
     /// A command that starts like this is on its way.
@@ -135,6 +186,12 @@ pub enum Effect {
     Decide {
         call: String,
         verdict: Verdict,
+    },
+    /// Add text to this speech, and report `Sounding` and `Spoken`.
+    Say {
+        job: JobId,
+        text: String,
+        last: bool,
     },
     Abort(JobId),
     /// Comes just before the turn's `result` is published.

@@ -97,6 +97,10 @@ impl Facts {
         self.calls.iter_mut().find(|call| call.announced.call == id && call.result.is_none())
     }
 
+    pub fn last_call_failed(&self) -> bool {
+        self.last.as_ref().is_some_and(|last| last.failure.is_some())
+    }
+
     pub fn is_acting(&self) -> bool {
         self.calls.iter().any(|call| call.started && call.result.is_none())
     }

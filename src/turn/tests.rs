@@ -6,7 +6,12 @@ use serde_json::json;
 use super::*;
 use crate::protocol::{CallStatus, Cost, ErrorCode, Outcome, SideEffect, State, Until};
 
-const LIMITS: Limits = Limits { recording: Duration::from_secs(60), confirmation: Duration::from_secs(30) };
+const LIMITS: Settings = Settings {
+    recording: Duration::from_secs(60),
+    confirmation: Duration::from_secs(30),
+    follow_up: Duration::from_secs(5),
+    speaks: false,
+};
 const YES: Verdict = Verdict::Approved(Scope::Once);
 
 struct Bench {
@@ -184,10 +189,88 @@ fn a_full_queue_refuses() {
     assert_eq!(bench.send(typed()).unwrap_err().code, ErrorCode::Busy);
 }
 
+fn hands_free() -> Bench {
+    let mut bench = Bench::new();
+    bench.machine.settings.speaks = true;
+    bench.feed(Input::Listening(true));
+    bench
+}
+
+const WAKE: Overheard = Overheard::Wake(Wake { position: 0, opening: Opening::Phrase });
+
+impl Bench {
+    fn speech(&self) -> JobId {
+        let job = |effect: &Effect| if let Effect::Say { job, .. } = effect { Some(*job) } else { None };
+        self.effects.iter().rev().find_map(job).unwrap()
+    }
+
+    fn opens_on_speech(&mut self) -> bool {
+        self.feed(Input::Overheard(Overheard::Speech(0)));
+        self.machine.state() == State::Recording
+    }
+
+    /// A spoken command, up to the start of its spoken reply.
+    fn exchange(&mut self, text: &str) {
+        self.feed(Input::Overheard(WAKE));
+        self.feed(Input::Pause(self.job));
+        self.feed(heard(self.job, text));
+        self.feed(Input::Progress(self.job, Progress::Done(Ok("Done.".into()))));
+    }
+}
+
+#[test]
+fn a_follow_up_is_taken_only_after_the_reply_and_only_for_a_while() {
+    for (delay, opens) in [(4, true), (5, false)] {
+        let mut bench = hands_free();
+        assert!(!bench.opens_on_speech());
+        bench.exchange("volume up");
+        bench.now += Duration::from_secs(20);
+        assert!(!bench.opens_on_speech());
+        bench.feed(Input::Spoken(bench.speech()));
+        bench.now += Duration::from_secs(delay);
+        assert_eq!(bench.opens_on_speech(), opens);
+    }
+}
+
+#[test]
+fn an_answer_is_listened_for_only_once_the_question_has_been_said() {
+    let mut bench = hands_free();
+    bench.feed(typed());
+    bench.feed(Input::Progress(bench.job, Progress::Call(call("c1"), Fate::Asks)));
+    assert!(matches!(&bench.effects[..], [.., Effect::Say { text, .. }, _, _] if text == "\nShall I run power?"));
+    assert!(!bench.opens_on_speech());
+    bench.feed(Input::Spoken(bench.speech()));
+    assert!(bench.opens_on_speech());
+    bench.feed(heard(bench.job, "yes"));
+    assert_eq!(bench.approvals(), 1);
+}
+
+#[test]
+fn a_stop_that_interrupts_a_reply_is_not_a_command() {
+    let mut bench = hands_free();
+    let commands =
+        |bench: &Bench| bench.effects.iter().filter(|effect| matches!(effect, Effect::Execute { .. })).count();
+    bench.exchange("tell me");
+    let speech = bench.speech();
+    bench.exchange("Stop it.");
+    assert!(bench.effects.contains(&Effect::Abort(speech)) && commands(&bench) == 1);
+    bench.exchange("Stop it.");
+    assert_eq!(commands(&bench), 2);
+}
+
+#[test]
+fn turning_listening_off_drops_what_it_was_recording() {
+    let mut bench = hands_free();
+    bench.feed(Input::Overheard(WAKE));
+    bench.feed(Input::Listening(false));
+    bench.feed(Input::Overheard(WAKE));
+    assert_eq!((bench.code(), bench.machine.turn()), (ErrorCode::Cancelled, None));
+}
+
 fn random_input(random: &mut fastrand::Rng, bench: &Bench, calls: &mut u32) -> Input {
     let job = bench.job.saturating_sub(random.u64(0..5) / 3);
     let recent = format!("c{}", calls.saturating_sub(random.u32(0..2)));
-    match random.u8(0..14) {
+    match random.u8(0..16) {
         0 => Input::Start(Start::default(), 1),
         1 => Input::Toggle(Start { mode: random.bool().then_some(Mode::Dictate), until: None }, 1),
         2 => Input::Stop,
@@ -212,6 +295,11 @@ fn random_input(random: &mut fastrand::Rng, bench: &Bench, calls: &mut u32) -> I
             Input::Progress(job, Progress::CallEnded(result, None))
         }
         12 => Input::Progress(job, Progress::Done(Ok("done".into()))),
+        13 => Input::Overheard(
+            random.choice([WAKE, Overheard::Speech(0), Overheard::Interruption { stop: false }]).unwrap(),
+        ),
+        14 if random.bool() => Input::Listening(random.u8(..4) > 0),
+        14 => Input::Spoken(job + random.u64(..3)),
         _ => Input::Tick,
     }
 }
@@ -220,7 +308,7 @@ fn random_input(random: &mut fastrand::Rng, bench: &Bench, calls: &mut u32) -> I
 fn any_interleaving_gives_one_result_a_turn_and_no_unasked_approval() {
     let mut all_approvals = 0;
     for seed in 0..2000 {
-        let (mut random, mut bench) = (fastrand::Rng::with_seed(seed), Bench::new());
+        let (mut random, mut bench) = (fastrand::Rng::with_seed(seed), hands_free());
         let (mut turns, mut calls) = (BTreeSet::new(), 0);
         for _ in 0..200 {
             bench.now += Duration::from_secs(random.choice([0, 0, 0, 0, 1, 1, 31, 61]).unwrap());
@@ -238,6 +326,7 @@ fn any_interleaving_gives_one_result_a_turn_and_no_unasked_approval() {
             });
             let before = bench.approvals();
             turns.extend(bench.send(input).ok().flatten());
+            turns.extend(bench.machine.turn());
             assert!(bench.approvals() - before <= usize::from(may_approve), "seed {seed}");
         }
         bench.feed(Input::Shutdown);

@@ -85,7 +85,7 @@ pub fn run(socket: &Path, backend: Option<KeyBackend>, config: Option<&Path>) ->
     let (bound, chosen) = (bindings(&settings)?, backend.unwrap_or(settings.backend));
     let (signals, inbox) = mpsc::sync_channel(256);
     let (path, updates) = (socket.to_owned(), signals.clone());
-    let names = ["state", "microphone", "result"].map(str::to_owned);
+    let names = ["wake", "state", "microphone", "result"].map(str::to_owned);
     std::thread::spawn(move || {
         follow(&path, Some(&names), |update| {
             updates.send(Signal::Daemon(update)).map(|()| None).map_err(|_| Exit::PipeClosed)
@@ -110,7 +110,8 @@ pub fn run(socket: &Path, backend: Option<KeyBackend>, config: Option<&Path>) ->
     });
 
     let keys = Keys::new(Duration::from_millis(settings.tap_ms.into()));
-    let mut remote = Remote { socket, keys, cues: settings.cues, connection: None, recording: false, flowing: false };
+    let mut remote =
+        Remote { socket, keys, cues: settings.cues, connection: None, recording: false, flowing: false, woken: false };
     for signal in inbox {
         match signal {
             Signal::Key(key, down) => remote.key(key, down),
@@ -130,6 +131,8 @@ struct Remote<'a> {
     connection: Option<Connection>,
     recording: bool,
     flowing: bool,
+    /// A hands-free turn is under way. The daemon plays its cue, and it ends quietly.
+    woken: bool,
 }
 
 impl Remote<'_> {
@@ -154,7 +157,7 @@ impl Remote<'_> {
     }
 
     fn update(&mut self, update: Update) {
-        let was_live = self.recording && self.flowing;
+        let (was_live, was_woken) = (self.recording && self.flowing, self.woken);
         let Update::Event(line) = update else { return (self.recording, self.flowing) = (false, false) };
         match Event::deserialize(line).unwrap_or(Event::Unknown) {
             Event::Hello(snapshot) => {
@@ -162,6 +165,8 @@ impl Remote<'_> {
             }
             Event::State { state } => self.recording = state == State::Recording,
             Event::Microphone { open } => self.flowing = open,
+            Event::Wake { .. } => self.woken = true,
+            Event::Result(_) if self.woken => (self.woken, self.recording) = (false, false),
             Event::Result(Ending { error: Some(failure), timings, .. })
                 if failure.code != ErrorCode::Cancelled && (timings.record_ms > 0.0 || self.recording) =>
             {
@@ -171,6 +176,7 @@ impl Remote<'_> {
         }
         // The start cue means "speak now", so it waits until samples flow.
         match (was_live, self.recording && self.flowing) {
+            _ if was_woken || self.woken => {}
             (false, true) => self.play(Cue::Start),
             (true, false) => self.play(Cue::Stop),
             _ => {}

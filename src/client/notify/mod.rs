@@ -45,7 +45,8 @@ pub fn run(socket: &Path) -> Outcome {
     // When it is full, the reader waits, and the daemon in the end drops it; then it starts afresh.
     let (sender, mut updates) = mpsc::channel(256);
     let path = socket.to_owned();
-    let names = ["transcript", "tool_call", "confirmation", "tool_result", "result", "timer"].map(str::to_owned);
+    let names =
+        ["wake", "transcript", "tool_call", "confirmation", "tool_result", "result", "timer"].map(str::to_owned);
     std::thread::spawn(move || {
         follow(&path, Some(&names), |update| sender.blocking_send(update).map(|()| None).map_err(|_| Exit::PipeClosed))
     });

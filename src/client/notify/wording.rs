@@ -16,6 +16,7 @@ pub struct Story {
     calls: Vec<String>,
     running: Option<ToolCall>,
     asking: bool,
+    woken: bool,
     outcome: Option<Outcome>,
 }
 
@@ -39,10 +40,20 @@ impl Story {
                 let is_news = match outcome.route.as_str() {
                     "transcribe" => false,
                     "dictate" => !outcome.ok && !cancelled,
+                    // A wake phrase with nothing after it times out quietly.
+                    _ if self.woken
+                        && outcome.error.as_ref().is_some_and(|failure| failure.code == ErrorCode::NoSpeech) =>
+                    {
+                        false
+                    }
                     _ => !cancelled || self.heard.is_some() || !self.calls.is_empty(),
                 };
                 self.outcome = Some(outcome);
                 return is_news;
+            }
+            Event::Wake { .. } => {
+                self.woken = true;
+                return false;
             }
             _ => return false,
         }

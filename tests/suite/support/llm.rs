@@ -13,6 +13,8 @@ pub enum Reply {
     Message(Value, &'static str),
     /// Exactly these `data:` lines.
     Events(Vec<Value>),
+    /// These lines, and then nothing until the client hangs up.
+    Stall(Vec<Value>),
     Status(u16, Value),
     /// Nothing, until the client hangs up.
     Silence,
@@ -116,6 +118,7 @@ fn answer(mut exchange: Exchange, script: &Mutex<Script>) {
         script.authorization = exchange.header("authorization").map(str::to_owned);
         script.replies.pop_front().unwrap_or(Reply::Status(500, json!({ "error": "the script has run out" })))
     };
+    let stalls = matches!(reply, Reply::Stall(_));
     let events = match reply {
         Reply::Status(status, body) => return exchange.json(status, &body),
         Reply::Silence => {
@@ -129,10 +132,13 @@ fn answer(mut exchange: Exchange, script: &Mutex<Script>) {
         Reply::Message(message, finish) => {
             in_pieces(&message).into_iter().chain([chunk(json!({}), Some(finish)), json!("[DONE]")]).collect()
         }
-        Reply::Events(events) => events,
+        Reply::Events(events) | Reply::Stall(events) => events,
     };
     let data = |event: &Value| format!("data: {}\n\n", event.as_str().map_or_else(|| event.to_string(), str::to_owned));
     exchange.respond(200, "text/event-stream", events.iter().map(data).collect::<String>().as_bytes());
+    if stalls {
+        let _ = exchange.stream.read(&mut [0]);
+    }
 }
 
 fn in_pieces(message: &Value) -> Vec<Value> {

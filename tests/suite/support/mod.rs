@@ -36,13 +36,21 @@ pub fn sample() -> PathBuf {
     repository("assets/set-a-timer.flac")
 }
 
-/// A model that `scripts/test` has pulled.
-pub fn model(file: &str) -> PathBuf {
-    let data = std::env::var_os("XDG_DATA_HOME")
-        .map_or_else(|| std::env::home_dir().unwrap().join(".local/share"), PathBuf::from);
-    let path = data.join("stt-assistant/models").join(file);
+fn provided(variable: &str, default: &str, file: &str) -> PathBuf {
+    let base = std::env::var_os(variable).map_or_else(|| std::env::home_dir().unwrap().join(default), PathBuf::from);
+    let path = base.join("stt-assistant").join(file);
     assert!(path.is_file(), "{} is missing; run scripts/test", path.display());
     path
+}
+
+/// A model that `scripts/test` has pulled.
+pub fn model(file: &str) -> PathBuf {
+    provided("XDG_DATA_HOME", ".local/share", &format!("models/{file}"))
+}
+
+/// Another file that it has fetched.
+pub fn cache(file: &str) -> PathBuf {
+    provided("XDG_CACHE_HOME", ".cache", file)
 }
 
 /// The standard output of a program that must succeed.

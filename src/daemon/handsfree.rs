@@ -1,0 +1,76 @@
+//! The parts that hands-free use adds: the wake phrase's spotter, and the voice.
+
+use tokio::sync::mpsc;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::jobs::{Job, Jobs};
+use super::router::Message;
+use super::services::Services;
+use crate::protocol::PartStatus;
+use crate::speech;
+use crate::stt::wake;
+use crate::system::health::Reporter;
+use crate::turn::{Input, JobId};
+
+pub struct Handsfree {
+    spotter: Option<AbortOnDropHandle<()>>,
+    /// The latest speech, and where its text goes until that is complete. The turn machine bounds it.
+    speech: Option<(JobId, mpsc::UnboundedSender<String>)>,
+    health: Reporter,
+}
+
+impl Handsfree {
+    pub fn new(health: Reporter) -> Self {
+        Self { spotter: None, speech: None, health }
+    }
+
+    /// Also after a reload, since the phrase, the transcriber or the voice may have changed.
+    pub fn configure(&mut self, listening: bool, jobs: &Jobs, services: &Services) {
+        self.spotter = listening.then(|| {
+            let (transcriber, overheard) = (jobs.transcriber.clone(), jobs.microphone.monitor());
+            let (phrase, own_voice, messages) = (services.wake_phrase(), jobs.own_voice.clone(), jobs.messages.clone());
+            let tell = move |news| {
+                let messages = messages.clone();
+                async move { _ = messages.send(Message::Turn(Input::Overheard(news))).await }
+            };
+            AbortOnDropHandle::new(tokio::spawn(wake::spot(transcriber, overheard, phrase, own_voice, tell)))
+        });
+        match &services.voice {
+            _ if !listening && !services.config.speech.enabled => {
+                self.health.report(PartStatus::Off, "speech.enabled is off")
+            }
+            Ok(engine) => {
+                engine.get_ready();
+                self.health.ok(engine.name());
+            }
+            Err(cause) => self.health.degraded(cause),
+        }
+    }
+
+    pub fn say(&mut self, id: JobId, text: String, last: bool, jobs: &mut Jobs, services: &Services) {
+        let open = self.speech.take().filter(|(job, _)| *job == id);
+        let sender = open.map_or_else(|| self.begin(id, jobs, services), |(_, sender)| sender);
+        let _ = sender.send(text);
+        self.speech = (!last).then_some((id, sender));
+    }
+
+    fn begin(&self, id: JobId, jobs: &mut Jobs, services: &Services) -> mpsc::UnboundedSender<String> {
+        let ((sender, mut text), voice) = (mpsc::unbounded_channel(), services.voice.clone());
+        let (own_voice, messages, health) = (jobs.own_voice.clone(), jobs.messages.clone(), self.health.clone());
+        jobs.spawn(id, Job::default(), async move {
+            let send = async |input| _ = messages.send(Message::Turn(input)).await;
+            let speak = async {
+                let engine = voice?;
+                speech::speak(&engine, &mut text, &own_voice, send(Input::Sounding(id))).await.map(|()| engine.name())
+            };
+            match speak.await {
+                Ok(name) => health.ok(name),
+                Err(cause) => health.degraded(cause),
+            }
+            // After a failure, the rest of the reply must not start another try.
+            while text.recv().await.is_some() {}
+            send(Input::Spoken(id)).await;
+        });
+        sender
+    }
+}

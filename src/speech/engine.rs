@@ -1,0 +1,122 @@
+//! The programs that turn text into sound. Text only ever reaches them as data.
+
+use std::process::Stdio;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+
+use crate::audio;
+use crate::config::{self, SpeechEngine, paths};
+use crate::protocol::wire_name;
+use crate::system::process::{self, Group, find_program};
+use crate::system::{blocking, lock};
+use crate::text::summary;
+
+const TIMEOUT: Duration = Duration::from_secs(60);
+const MAX_AUDIO: u64 = 32 << 20;
+
+pub struct Engine {
+    kind: SpeechEngine,
+    argv: Vec<String>,
+    /// piper takes a second to load its voice, so one is started before it is needed.
+    spare: Mutex<Option<Group>>,
+}
+
+impl Engine {
+    pub fn find(settings: &config::Speech, language: &str) -> Result<Self, String> {
+        let model = settings.voice.as_ref().filter(|voice| voice.ends_with(".onnx")).map(paths::expand_home);
+        let kind = match settings.engine {
+            SpeechEngine::Auto if !settings.command.is_empty() => SpeechEngine::Command,
+            SpeechEngine::Auto if model.is_some() => SpeechEngine::Piper,
+            SpeechEngine::Auto if find_program("espeak-ng").is_none() && find_program("spd-say").is_some() => {
+                SpeechEngine::SpeechDispatcher
+            }
+            SpeechEngine::Auto => SpeechEngine::EspeakNg,
+            chosen => chosen,
+        };
+        let language = Some(language).filter(|code| *code != "auto").unwrap_or("en");
+        let voice = settings.voice.as_deref();
+        let mut argv: Vec<String> = match (kind, model) {
+            (SpeechEngine::Command, _) => settings.command.clone(),
+            (SpeechEngine::Piper, Some(model)) if model.is_file() => {
+                // Some distributions keep the plain name for a mouse tool.
+                let program = if find_program("piper-tts").is_some() { "piper-tts" } else { "piper" };
+                [program, "--model", &model.to_string_lossy(), "--output_file", "-"].map(Into::into).into()
+            }
+            (SpeechEngine::Piper, _) => return Err("piper has no voice; put its .onnx file in speech.voice".into()),
+            (SpeechEngine::SpeechDispatcher, _) => {
+                let (flag, value) = voice.map_or(("--language", language), |voice| ("--synthesis-voice", voice));
+                ["spd-say", "--wait", flag, value, "--"].map(Into::into).into()
+            }
+            _ => ["espeak-ng", "--stdout", "-b1", "-v", voice.unwrap_or(language)].map(Into::into).into(),
+        };
+        let program = argv.first_mut().ok_or("speech.command is empty; name a program in it")?;
+        let found = find_program(paths::expand_home(&*program));
+        *program =
+            found.ok_or(format!("{program} is not installed; install it, or set speech.engine"))?.display().to_string();
+        Ok(Self { kind, argv, spare: Mutex::default() })
+    }
+
+    pub fn name(&self) -> String {
+        wire_name(&self.kind)
+    }
+
+    pub fn get_ready(&self) {
+        let mut spare = lock(&self.spare);
+        if self.kind == SpeechEngine::Piper && spare.is_none() {
+            *spare = self.start(None).ok().inspect(Group::yield_cores);
+        }
+    }
+
+    fn start(&self, argument: Option<&str>) -> std::io::Result<Group> {
+        let mut command = process::tethered_command(&self.argv[0]);
+        command.args(&self.argv[1..]).args(argument);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map(Group)
+    }
+
+    /// The sound of one line of text, or none if the engine has played it itself.
+    pub async fn voice(&self, text: &str) -> Result<Vec<f32>, String> {
+        let name = self.name();
+        let mut dispatched = (self.kind == SpeechEngine::SpeechDispatcher).then(|| Dispatched(Some(&self.argv[0])));
+        let written = tokio::time::timeout(TIMEOUT, self.run(text)).await.unwrap_or(Err("it did not finish".into()));
+        dispatched.iter_mut().for_each(|dispatched| dispatched.0 = None);
+        match written.map_err(|cause| format!("{name} failed: {cause}; check the [speech] settings"))? {
+            bytes if bytes.is_empty() => Ok(Vec::new()),
+            bytes => {
+                blocking(|| audio::file::from_bytes(bytes)).await.map_err(|cause| format!("{name}'s output: {cause}"))
+            }
+        }
+    }
+
+    async fn run(&self, text: &str) -> Result<Vec<u8>, Box<dyn std::error::Error + Send + Sync>> {
+        let spare = lock(&self.spare).take();
+        let argument = (self.kind == SpeechEngine::SpeechDispatcher).then_some(text);
+        let mut group = spare.map_or_else(|| self.start(argument), Ok)?;
+        let child = &mut group.0;
+        let (mut input, output) = child.stdin.take().zip(child.stdout.take()).ok_or("it has no pipes")?;
+        let _ = input.write_all(format!("{text}\n").as_bytes()).await;
+        drop(input);
+        let (mut output, mut sound, mut complaint) = (output.take(MAX_AUDIO), Vec::new(), Vec::new());
+        tokio::select! {
+            read = output.read_to_end(&mut sound) => read?,
+            never = async {
+                process::drain(child.stderr.take(), &mut complaint).await;
+                std::future::pending().await
+            } => never,
+        };
+        drop(output);
+        let status = child.wait().await?;
+        let last_line = String::from_utf8_lossy(&complaint).lines().next_back().map(|line| summary(line, 200));
+        if status.success() { Ok(sound) } else { Err(last_line.unwrap_or(status.to_string()).into()) }
+    }
+}
+
+/// A message that speech-dispatcher plays. Ending `spd-say` does not silence it, so dropping this does.
+struct Dispatched<'a>(Option<&'a str>);
+
+impl Drop for Dispatched<'_> {
+    fn drop(&mut self) {
+        let _ = self.0.map(|program| process::command(program).arg("--stop").spawn());
+    }
+}

@@ -1,0 +1,88 @@
+//! Spoken replies. Each sentence is played as soon as it is whole, while the next is being made.
+
+mod engine;
+mod sentences;
+
+use std::time::Duration;
+
+pub use engine::Engine;
+use sentences::{Sentences, speakable};
+use tokio::sync::mpsc;
+
+use crate::audio::own_voice::{OwnVoice, Speaking};
+use crate::desktop::player;
+
+/// A full stop that nothing follows for this long ends its sentence.
+const LULL: Duration = Duration::from_millis(250);
+
+/// Says what arrives on `text` until that closes. Dropping the future silences it.
+pub async fn speak(
+    engine: &Engine,
+    text: &mut mpsc::UnboundedReceiver<String>,
+    own_voice: &OwnVoice,
+    begun: impl Future<Output = ()>,
+) -> Result<(), String> {
+    let mut reply = Reply { text, sentences: Sentences::default() };
+    let Some(first) = reply.next().await else { return Ok(()) };
+    let speaking = own_voice.begin();
+    begun.await;
+    let (made, mut sounds) = mpsc::channel::<Vec<f32>>(1);
+    let play = async {
+        while let Some(sound) = sounds.recv().await {
+            speaking.plays(&sound);
+            player::play(&sound).await?;
+        }
+        Ok(())
+    };
+    tokio::try_join!(make(engine, first, reply, &speaking, made), play).map(drop)
+}
+
+async fn make(
+    engine: &Engine,
+    first: String,
+    mut reply: Reply<'_>,
+    speaking: &Speaking,
+    made: mpsc::Sender<Vec<f32>>,
+) -> Result<(), String> {
+    let mut next = Some(first);
+    while let Some(words) = next {
+        speaking.will_say(&words);
+        let sound = engine.voice(&words).await?;
+        engine.get_ready();
+        if !sound.is_empty() {
+            let _ = made.send(sound).await;
+        }
+        next = reply.next().await;
+    }
+    Ok(())
+}
+
+struct Reply<'a> {
+    text: &'a mut mpsc::UnboundedReceiver<String>,
+    sentences: Sentences,
+}
+
+impl Reply<'_> {
+    /// The next sentence that has anything to say.
+    async fn next(&mut self) -> Option<String> {
+        loop {
+            let (written, ended) = match self.sentences.next_whole() {
+                Some(sentence) => (sentence, false),
+                None => tokio::select! {
+                    more = self.text.recv() => match more {
+                        Some(more) => {
+                            self.sentences.push(&more);
+                            continue;
+                        }
+                        None => (self.sentences.rest(), true),
+                    },
+                    () = tokio::time::sleep(LULL), if self.sentences.may_be_whole() => (self.sentences.rest(), false),
+                },
+            };
+            let words = Some(speakable(&written)).filter(|words| !words.is_empty());
+            if words.is_some() || ended {
+                return words;
+            }
+        }
+    }
+}

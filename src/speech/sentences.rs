@@ -1,0 +1,97 @@
+//! Turns a reply, as it streams, into whole sentences that can be read aloud.
+
+use std::sync::LazyLock;
+
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use regex::{Captures, Regex};
+
+const ENDINGS: [char; 3] = ['.', '!', '?'];
+const WIDE_ENDINGS: [char; 4] = ['。', '！', '？', '\n'];
+
+static URL: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)\b(?:[a-z][a-z0-9+]*://(?:[^/@\s]*@)?(?:www\.)?|www\.)([\w.-]*\w)?(?:[:/?#]\S*[\w/=])?")
+        .expect("a constant pattern")
+});
+
+#[derive(Default)]
+pub struct Sentences {
+    unsaid: String,
+}
+
+impl Sentences {
+    pub fn push(&mut self, text: &str) {
+        self.unsaid.push_str(text);
+    }
+
+    /// The next whole sentence, as it is written.
+    pub fn next_whole(&mut self) -> Option<String> {
+        let text = &self.unsaid;
+        let ends_sentence = |&(at, c): &(usize, char)| {
+            let (before, after) = text.split_at(at + c.len_utf8());
+            let is_end = WIDE_ENDINGS.contains(&c) || (ENDINGS.contains(&c) && after.starts_with(char::is_whitespace));
+            // Not the "1." of a list, and not inside code.
+            is_end && before.contains(char::is_alphabetic) && before.matches('`').count() % 2 == 0
+        };
+        let (at, c) = text.char_indices().find(ends_sentence)?;
+        Some(self.unsaid.drain(..at + c.len_utf8()).collect())
+    }
+
+    /// Whether what is left would be a sentence, if nothing followed.
+    pub fn may_be_whole(&self) -> bool {
+        self.unsaid.ends_with(ENDINGS) && self.unsaid.matches('`').count().is_multiple_of(2)
+    }
+
+    pub fn rest(&mut self) -> String {
+        std::mem::take(&mut self.unsaid)
+    }
+}
+
+/// Without Markdown and blocks of code, and with only the host of a URL. Empty if no word is left.
+pub fn speakable(markdown: &str) -> String {
+    let (mut words, mut in_block) = (String::new(), false);
+    let shortened = URL.replace_all(markdown.trim_start(), |url: &Captures| {
+        url.get(1).map_or("a link", |host| host.as_str()).to_owned()
+    });
+    for event in Parser::new_ext(&shortened, Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS) {
+        match event {
+            Event::Start(Tag::CodeBlock(_)) => in_block = true,
+            Event::End(TagEnd::CodeBlock) => in_block = false,
+            // Emphasis that spans sentences, and tables, leave their marks behind.
+            Event::Text(text) if !in_block => words += &text.replace(['*', '`', '#'], "").replace(['_', '|'], " "),
+            Event::Code(code) => words += &code,
+            Event::SoftBreak | Event::HardBreak | Event::End(TagEnd::Paragraph | TagEnd::Item | TagEnd::Heading(_)) => {
+                words.push(' ');
+            }
+            _ => {}
+        }
+    }
+    // Engines read what stands in double brackets as phonemes, and control characters as commands.
+    let plain = words.replace(|c: char| c.is_control() || "[]".contains(c), " ");
+    let spoken: Vec<_> = plain.split_whitespace().filter(|_| plain.contains(char::is_alphanumeric)).collect();
+    spoken.join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read_aloud(reply: &str) -> Vec<String> {
+        let (mut sentences, mut written) = (Sentences::default(), Vec::new());
+        for c in reply.chars() {
+            sentences.push(c.encode_utf8(&mut [0; 4]));
+            written.extend(sentences.next_whole());
+        }
+        written.push(sentences.rest());
+        written.iter().map(|sentence| speakable(sentence)).filter(|words| !words.is_empty()).collect()
+    }
+
+    #[test]
+    fn markdown_and_urls_become_words() {
+        let reply = "# Pi\n**It is 3.14. Roughly!** See [this](https://a.example/x) or https://me:pw@www.example.org/a_b?c=1.\n\
+                     1. Run `ls *`\n```sh\nrm -r x. y\n```\n---\nDone [[h@]]";
+        assert_eq!(
+            read_aloud(reply),
+            ["Pi", "It is 3.14.", "Roughly! See this or example.org.", "Run ls *", "Done h@"]
+        );
+    }
+}

@@ -1,0 +1,63 @@
+//! Hands-free: the wake phrase opens a turn, and for a moment after a reply or a question any speech does.
+
+use std::time::Duration;
+
+use super::{Machine, Opening, Overheard, Sound, Wake};
+use crate::protocol::{Event, Failure, Mode, Start, Until};
+
+/// How long an answer needs no wake phrase. It is short, since a television says "yes" too.
+const ANSWER_WINDOW: Duration = Duration::from_secs(10);
+
+impl Machine {
+    pub fn is_listening(&self) -> bool {
+        self.listening
+    }
+
+    pub(super) fn set_listening(&mut self, on: bool) {
+        if std::mem::replace(&mut self.listening, on) == on {
+            return;
+        }
+        self.window = None;
+        self.effects.push(super::Effect::Publish(None, Event::Listening { on }));
+        if self.active.as_ref().and_then(|turn| turn.take.as_ref()).is_some_and(|take| take.hands_free) {
+            self.finish(Err(Failure::cancelled("listening was turned off")));
+        }
+    }
+
+    /// Opens the window for an answer, or else for a `follow_up`, once the assistant is quiet.
+    pub(super) fn invite(&mut self, follow_up: bool) {
+        if let Some(speech) = &mut self.speech {
+            speech.invites_follow_up = follow_up;
+        } else if self.pending().is_some() {
+            self.window = Some(self.now + ANSWER_WINDOW);
+        } else if follow_up && self.active.is_none() {
+            self.window = Some(self.now + self.settings.follow_up);
+        }
+    }
+
+    pub(super) fn overheard(&mut self, overheard: Overheard) {
+        if !self.listening || self.recording().is_some() {
+            return;
+        }
+        let is_taking = self.active.as_ref().is_some_and(|turn| turn.take.is_some());
+        match overheard {
+            Overheard::Wake(wake) => self.wake(wake),
+            Overheard::Speech(position) if !is_taking && self.window.is_some_and(|end| self.now < end) => {
+                self.wake(Wake { position, opening: Opening::Command });
+            }
+            Overheard::Speech(_) => {}
+            Overheard::Interruption { stop } => {
+                self.silence();
+                self.interrupted = Some(self.now);
+                if stop || self.pending().is_none() {
+                    self.interrupt();
+                }
+            }
+        }
+    }
+
+    fn wake(&mut self, wake: Wake) {
+        self.start(Start { mode: Some(Mode::Command), until: Some(Until::Pause) }, None, Sound::Voice(wake));
+        self.publish(Event::Wake { phrase: wake.opening != Opening::Command });
+    }
+}

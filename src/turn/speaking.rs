@@ -1,0 +1,91 @@
+//! What is said aloud. A reply may outlast its turn, and any new speech silences it.
+
+use serde_json::Value;
+
+use super::{Effect, JobId, Machine};
+use crate::protocol::{ErrorCode, Mode, Outcome, ToolCall};
+use crate::text::{clip, summary};
+
+/// The most that is read of one reply.
+const MAX_CHARS: usize = 4000;
+
+pub(super) struct Speech {
+    job: JobId,
+    /// Whether all of its text has been given.
+    complete: bool,
+    chars: usize,
+    pub audible: bool,
+    /// Whether it ends a spoken exchange, which may then go on.
+    pub invites_follow_up: bool,
+}
+
+impl Machine {
+    fn say(&mut self, text: &str, last: bool) {
+        if self.speech.as_ref().is_some_and(|speech| speech.complete) {
+            self.silence();
+        }
+        let fresh = Speech { job: self.new_job(), complete: false, chars: 0, audible: false, invites_follow_up: false };
+        let speech = self.speech.get_or_insert(fresh);
+        // The last words are a question or a failure, and are never left out.
+        let text: String = text.chars().take(MAX_CHARS.saturating_sub(if last { 0 } else { speech.chars })).collect();
+        (speech.complete, speech.chars) = (last, speech.chars + text.chars().count());
+        self.effects.push(Effect::Say { job: speech.job, text, last });
+    }
+
+    /// True if there was anything to silence.
+    pub(super) fn silence(&mut self) -> bool {
+        self.speech.take().map(|speech| self.effects.push(Effect::Abort(speech.job))).is_some()
+    }
+
+    pub(super) fn speaks_for_turn(&self) -> bool {
+        let options = self.active.as_ref().map(|turn| &turn.facts.options);
+        self.settings.speaks && options.is_some_and(|options| options.mode == Mode::Command && !options.dry_run)
+    }
+
+    pub(super) fn say_streamed(&mut self, delta: &str) {
+        // After a failed call the model may claim success, so its words wait for the outcome.
+        let speaks = self.speaks_for_turn();
+        if let Some(turn) = self.active.as_mut().filter(|turn| speaks && !turn.facts.last_call_failed()) {
+            turn.said.push_str(delta);
+            self.say(delta, false);
+        }
+    }
+
+    pub(super) fn ask_aloud(&mut self, call: &ToolCall) {
+        if self.settings.speaks || self.listening {
+            self.say(&format!("\n{}", question(call)), true);
+        }
+    }
+
+    /// `said` is what has been read out since the last call.
+    pub(super) fn say_outcome(&mut self, outcome: &Outcome, said: &str) {
+        match &outcome.error {
+            Some(failure) if matches!(failure.code, ErrorCode::Cancelled | ErrorCode::NoSpeech) => _ = self.silence(),
+            // What follows the semicolon is advice for the keyboard.
+            Some(failure) => {
+                self.say(&format!("\n{}", clip(failure.message.split("; ").next().unwrap_or(""), 300)), true)
+            }
+            None => self.say(outcome.result.strip_prefix(said.trim()).unwrap_or_default(), true),
+        }
+    }
+
+    pub(super) fn sounding(&mut self, job: JobId) {
+        self.speech.iter_mut().for_each(|speech| speech.audible |= speech.job == job);
+    }
+
+    pub(super) fn spoken(&mut self, job: JobId) {
+        if let Some(speech) = self.speech.take_if(|speech| speech.job == job) {
+            self.invite(speech.invites_follow_up);
+        }
+    }
+}
+
+/// Values are marked as code, so that a `*` in a command is read out and not taken for emphasis.
+fn question(call: &ToolCall) -> String {
+    let describe = |(name, value): (&String, &Value)| {
+        let value = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        format!(", {name} ` {} `", summary(&value.replace('`', " backtick "), 200))
+    };
+    let arguments: String = call.args.as_object().into_iter().flatten().map(describe).collect();
+    format!("Shall I run {}{arguments}?", call.tool.replace('_', " "))
+}
