@@ -11,6 +11,8 @@
 #![warn(missing_docs)]
 
 // Each module imports only from the groups above its own.
+#[cfg(test)]
+mod fuzz;
 mod protocol;
 mod text;
 
@@ -20,12 +22,14 @@ mod system;
 mod turn;
 
 mod audio;
+mod models;
+
 mod desktop;
 mod llm;
 mod mcp;
-mod models;
-mod speech;
 mod stt;
+
+mod speech;
 
 mod tools;
 

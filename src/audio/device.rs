@@ -68,6 +68,25 @@ impl Device {
     }
 }
 
+/// Finds a device again when it returns under another name, as USB and Bluetooth ones do.
+#[derive(Default)]
+pub struct Finder {
+    /// What was last wanted, and the description of what that gave.
+    known: Option<(String, String)>,
+}
+
+impl Finder {
+    pub fn find(&mut self, wanted: &str) -> Result<Device, String> {
+        let known = self.known.as_ref().filter(|(known, _)| known == wanted);
+        let device = Device::find(wanted)
+            .or_else(|cause| known.and_then(|(_, description)| Device::find(description).ok()).ok_or(cause))?;
+        if let Device::OnServer(source) = &device {
+            self.known = source.description().map(|description| (wanted.to_owned(), description));
+        }
+        Ok(device)
+    }
+}
+
 fn id_of(device: &cpal::Device) -> String {
     device.id().map_or_else(|_| device.to_string(), |id| id.to_string())
 }
@@ -80,8 +99,7 @@ fn cannot_open(name: &str, error: &dyn std::fmt::Display) -> String {
 }
 
 impl Input {
-    pub fn open(wanted: &str) -> Result<Self, String> {
-        let device = Device::find(wanted)?;
+    pub fn open(device: Device, stays_open: bool) -> Result<Self, String> {
         let (rate, channels) = match &device {
             Device::OnServer(source) => source.layout(),
             Device::Alsa(_, format) => (format.sample_rate(), format.channels().into()),
@@ -92,7 +110,14 @@ impl Input {
         let (stream, ring): (Box<dyn std::any::Any>, _) = match &device {
             Device::OnServer(source) => {
                 let (producer, ring) = new_ring();
-                (Box::new(source.record(buffer_frames, producer).map_err(|error| cannot_open(&name, &error))?), ring)
+                (
+                    Box::new(
+                        source
+                            .record(buffer_frames, stays_open, producer)
+                            .map_err(|error| cannot_open(&name, &error))?,
+                    ),
+                    ring,
+                )
             }
             Device::Alsa(device, format) => {
                 let start = |buffer_size| {
@@ -117,7 +142,10 @@ impl Input {
         } else if let Ok(error) = self.errors.try_recv() {
             return Err(format!("the microphone failed: {error}; check that it is plugged in"));
         } else if self.ring.is_abandoned() {
-            return Err("the sound server ended the recording; check that it runs".into());
+            return Err(
+                "the sound server ended the recording; check that it runs, and that the microphone is plugged in"
+                    .into(),
+            );
         } else if self.starved > STALL {
             return Err("the microphone delivers no sound; check that it is plugged in".into());
         }

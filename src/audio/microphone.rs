@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use super::device::{Device, Input};
+use super::device::{Finder, Input};
 use super::{Chunk, Stream, rms, samples_in};
 use crate::config;
 use crate::system::backoff::Backoff;
@@ -63,11 +63,12 @@ impl Microphone {
         let (commands, inbox) = mpsc::channel();
         std::thread::Builder::new().name("capture".into()).spawn(move || {
             let (input, flowing, recent, recording, level, backoff, retry) = Default::default();
-            let (signal, (monitor, position, begins_at)) = (Box::new(signal), Default::default());
+            let (signal, (finder, monitor, position, begins_at)) = (Box::new(signal), Default::default());
             Capture {
                 settings,
                 health,
                 signal,
+                finder,
                 input,
                 flowing,
                 recent,
@@ -108,6 +109,7 @@ struct Capture {
     settings: config::Audio,
     health: Reporter,
     signal: Box<dyn Fn(Signal)>,
+    finder: Finder,
     input: Option<Input>,
     flowing: bool,
     /// The latest samples that no recording has had.
@@ -166,7 +168,7 @@ impl Capture {
         if self.stays_open() {
             return self.open();
         }
-        match Device::find(&self.settings.device) {
+        match self.finder.find(&self.settings.device) {
             Ok(found) => self.health.ok(found.name()),
             Err(cause) => self.health.degraded(cause),
         }
@@ -194,7 +196,7 @@ impl Capture {
     }
 
     fn open(&mut self) {
-        match Input::open(&self.settings.device) {
+        match self.finder.find(&self.settings.device).and_then(|device| Input::open(device, self.stays_open())) {
             Ok(input) => (self.input, self.retry) = (Some(input), None),
             Err(cause) => self.fail(cause),
         }

@@ -63,13 +63,22 @@ impl Source {
         self.info.name.to_string_lossy().into()
     }
 
+    pub fn description(&self) -> Option<String> {
+        self.info.description.as_ref().map(|text| text.to_string_lossy().into())
+    }
+
     /// Its rate and its number of channels.
     pub fn layout(&self) -> (u32, usize) {
         (self.info.sample_spec.sample_rate, self.info.sample_spec.channels.into())
     }
 
     /// Records until the stream is dropped. The server turns any sample format into floats.
-    pub fn record(&self, buffer_frames: u32, mut ring: rtrb::Producer<f32>) -> Result<RecordStream, Box<dyn Error>> {
+    pub fn record(
+        &self,
+        buffer_frames: u32,
+        may_move: bool,
+        mut ring: rtrb::Producer<f32>,
+    ) -> Result<RecordStream, Box<dyn Error>> {
         let (rate, channels) = self.layout();
         let frame_bytes = channels * size_of::<f32>();
         let mut unread = Vec::with_capacity(rate as usize * frame_bytes);
@@ -82,15 +91,17 @@ impl Source {
             }
             unread.drain(..whole);
         };
+        // A server moves a stream whose source has gone to any other, and says nothing. In the middle
+        // of a command that would run half of it, so only a stream that stays open follows the default.
+        let follows_default = may_move && self.is_default;
         let mut props = protocol::Props::new();
         props.set(protocol::Prop::MediaName, c"Voice commands");
         let parameters = RecordStreamParams {
             sample_spec: SampleSpec { format: SampleFormat::Float32Le, ..self.info.sample_spec },
             channel_map: self.info.channel_map,
-            // With no source named, the server moves the stream when the default changes.
-            source_index: (!self.is_default).then_some(self.info.index),
+            source_index: (!follows_default).then_some(self.info.index),
             buffer_attr: BufferAttr { fragment_size: buffer_frames * frame_bytes as u32, ..BufferAttr::default() },
-            flags: StreamFlags { adjust_latency: true, ..StreamFlags::default() },
+            flags: StreamFlags { adjust_latency: true, no_move: !follows_default, ..StreamFlags::default() },
             props,
             ..RecordStreamParams::default()
         };

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use stt_assistant::Daemon;
 
 /// The voice assistant's daemon. Talk to it with sttctl.
@@ -20,6 +20,9 @@ struct Arguments {
     /// Print the CPU features that whisper was built to use, and exit
     #[arg(long)]
     cpu_features: bool,
+    /// Print the manual page, and exit
+    #[arg(long, hide = true)]
+    man: bool,
     /// How much to log: error, warn, info or debug
     #[arg(long, env = "STT_LOG", default_value = "info", value_name = "LEVEL")]
     log: tracing::Level,
@@ -30,6 +33,9 @@ fn main() -> ExitCode {
     use tracing_subscriber::prelude::*;
 
     let arguments = Arguments::parse();
+    if arguments.man {
+        return exit(clap_mangen::Man::new(Arguments::command()).render(&mut std::io::stdout()));
+    }
     if arguments.cpu_features {
         let printed = stt_assistant::cpu_features()
             .and_then(|features| writeln!(std::io::stdout(), "{features}").map_err(|error| error.to_string()));

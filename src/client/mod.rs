@@ -100,6 +100,8 @@ fn run(command: Command, socket: &Path, json: bool) -> Outcome {
         Command::Setup(options) => setup::run(&options),
         Command::Doctor { config } => doctor::run(socket, config.as_deref(), json),
         Command::Model(command) => model::run(command, json),
+        Command::Man { folder } => Ok(clap_mangen::generate_to(Arguments::command(), &folder)
+            .map_err(|error| format!("cannot write into {}: {error}", folder.display()))?),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "sttctl", &mut script);

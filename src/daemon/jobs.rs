@@ -1,10 +1,12 @@
 //! The slow work of turns, each job a task that can be aborted.
 
 use std::collections::HashMap;
+use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
@@ -16,12 +18,13 @@ use crate::audio::microphone::{Beginning, Microphone};
 use crate::audio::{self, own_voice::OwnVoice};
 use crate::desktop::cues::Cue;
 use crate::executor::{Context, Executor};
-use crate::protocol::{Mode, TurnId};
+use crate::protocol::{ErrorCode, Failure, Mode, TurnId};
 use crate::stt::live::{self, News};
 use crate::stt::{self, Transcriber};
+use crate::text::panic_message;
 use crate::tools::gate::{Link, Passage, Report};
 use crate::tools::redact::Redactor;
-use crate::turn::{Input, JobId, Opening, Options, Progress, Wake};
+use crate::turn::{Hearing, Input, JobId, Opening, Options, Progress, Wake};
 
 pub struct Jobs {
     pub microphone: Microphone,
@@ -46,12 +49,21 @@ impl Jobs {
         self.running.insert(id, job);
     }
 
-    pub fn read(&mut self, id: JobId, file: PathBuf) {
-        let (transcriber, messages) = (self.transcriber.clone(), self.messages.clone());
-        self.spawn(id, Job::default(), async move {
-            let hearing = stt::transcribe(&transcriber, audio::file::read(file)).await;
+    /// Reports `Heard` whatever happens, since the turn waits for it.
+    fn hear(&mut self, id: JobId, job: Job, hearing: impl Future<Output = Hearing> + Send + 'static) {
+        let messages = self.messages.clone();
+        self.spawn(id, job, async move {
+            let hearing = AssertUnwindSafe(hearing).catch_unwind().await.unwrap_or_else(|panic| {
+                let cause = format!("hearing crashed ({}); say it again", panic_message(&*panic));
+                Hearing { fault: Some(Failure::new(ErrorCode::SttError, cause)), ..Hearing::default() }
+            });
             let _ = messages.send(Message::Turn(Input::Heard(id, hearing))).await;
         });
+    }
+
+    pub fn read(&mut self, id: JobId, file: PathBuf) {
+        let transcriber = self.transcriber.clone();
+        self.hear(id, Job::default(), async move { stt::transcribe(&transcriber, audio::file::read(file)).await });
     }
 
     pub fn record(&mut self, id: JobId, turn: TurnId, wake: Option<Wake>, services: &Services) {
@@ -69,7 +81,7 @@ impl Jobs {
             wake: wake.map(|wake| (services.wake_phrase(), wake.opening)),
             decode_ahead: config.stt.decode_ahead,
         };
-        self.spawn(id, job, async move {
+        self.hear(id, job, async move {
             let send = async |input| _ = messages.send(Message::Turn(input)).await;
             let tell = |news| {
                 send(match news {
@@ -83,7 +95,7 @@ impl Jobs {
             if let Some(history) = archive {
                 history.record_audio(turn, kept).await;
             }
-            send(Input::Heard(id, hearing)).await;
+            hearing
         });
     }
 

@@ -24,6 +24,7 @@ use tokio::sync::mpsc;
 use tokio_util::task::TaskTracker;
 
 use crate::executor::Executor;
+use crate::system::undertaker;
 
 /// Messages that may wait for the router. When it is full, their senders wait.
 const INBOX: usize = 256;
@@ -73,6 +74,9 @@ impl Daemon {
     pub fn run(self) -> Result<(), StartError> {
         // Taking systemd's socket changes the environment, so it comes before any thread.
         let listener = Listener::acquire(self.socket.clone()).map_err(StartError)?;
+        if let Err(error) = undertaker::start() {
+            tracing::warn!("cannot run /bin/sh ({error}), so children may outlive a crash");
+        }
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
         let runtime = runtime.map_err(|error| StartError(format!("cannot start threads: {error}")))?;
         let served = runtime.block_on(self.serve(&listener));

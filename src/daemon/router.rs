@@ -25,7 +25,7 @@ use crate::protocol::{
     unix_now, wire_name,
 };
 use crate::system::health::HealthBoard;
-use crate::system::lock;
+use crate::system::{files, lock};
 use crate::text::printable;
 use crate::tools::gate::Report;
 use crate::tools::redact::Redactor;
@@ -74,6 +74,7 @@ impl Router {
         messages: mpsc::Sender<Message>,
     ) -> Result<Self, Box<dyn std::error::Error>> {
         let (board, state_folder) = (HealthBoard::default(), paths::state_folder());
+        files::remove_unfinished(&state_folder);
         let storage = board.part("storage");
         storage.ok(state_folder.display().to_string());
         let ((reporter, reports), (timer_sender, timer_events)) =

@@ -21,5 +21,5 @@ pub fn find() -> Option<(&'static str, Vec<String>)> {
 /// Ends when the sound does. Dropping the future silences it.
 pub async fn play(samples: &[f32]) -> Result<(), String> {
     let (program, arguments) = find().ok_or("there is no player; install pacat, pw-play or aplay")?;
-    process::run(process::tethered_command(program).args(arguments), &to_pcm(samples)).await?.success(program).map(drop)
+    process::run(process::command(program).args(arguments), &to_pcm(samples)).await?.success(program).map(drop)
 }

@@ -1,7 +1,7 @@
 //! Chat requests, and what the server at the other end can do.
 
 use std::sync::Mutex;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use reqwest::{Method, RequestBuilder, Response};
 use serde_json::{Value, json};
@@ -215,8 +215,13 @@ impl Client {
             return assembler.finish();
         }
         let (mut reader, mut received) = (EventReader::default(), 0);
+        let mut last_event = Instant::now();
         loop {
             let chunk = response.chunk().await.map_err(|error| self.describe(&error))?;
+            // Pings keep a connection alive, and show no progress.
+            if last_event.elapsed().as_secs() > self.settings.timeout_secs {
+                return Err(self.too_slow());
+            }
             // The blank line completes a last event that the server left open.
             let bytes = chunk.as_deref().unwrap_or(b"\n\n");
             received += bytes.len();
@@ -224,6 +229,7 @@ impl Client {
                 return Err("the server's answer is larger than 32 MiB".into());
             }
             for event in reader.push(bytes) {
+                last_event = Instant::now();
                 if event == "[DONE]" {
                     return assembler.finish();
                 }
@@ -249,12 +255,16 @@ impl Client {
         url.map_or("the daemon's llama-server".into(), |url| url.origin().ascii_serialization())
     }
 
+    fn too_slow(&self) -> String {
+        format!("{} did not answer in time; its slot may be busy, or llm.timeout_secs too low", self.address())
+    }
+
     fn describe(&self, error: &reqwest::Error) -> String {
         let (address, cause) = (self.address(), root_cause(error));
         if error.is_connect() {
             format!("cannot reach {address} ({cause}); start the server, or correct llm.url")
         } else if error.is_timeout() {
-            format!("{address} did not answer in time; its slot may be busy, or llm.timeout_secs too low")
+            self.too_slow()
         } else {
             format!("the connection to {address} broke ({cause})")
         }

@@ -188,9 +188,9 @@ async fn keep_running(launch: &Launch, socket: &Path, status: &Status, child: &m
 fn spawn(launch: &Launch, socket: &Path) -> std::io::Result<Group> {
     socket.parent().map_or(Ok(()), files::claim_private_folder)?;
     let _ = std::fs::remove_file(socket);
-    let mut command = process::tethered_command(&launch.program);
+    let mut command = process::command(&launch.program);
     command.arg("--model").arg(&launch.model).arg("--host").arg(socket).args(&launch.arguments);
-    let group = Group(command.stderr(Stdio::piped()).spawn()?);
+    let group = Group::spawn(command.stderr(Stdio::piped()))?;
     // It reads the prompt while the person speaks, and whisper must not have to share the cores with that.
     group.yield_cores();
     Ok(group)
@@ -206,8 +206,8 @@ async fn wait_until_healthy(socket: &Path) {
 }
 
 async fn wait_for_exit(group: &mut Group) -> String {
-    let complaint = last_complaint(group.0.stderr.take()).await;
-    let status = group.0.wait().await.map_or_else(|error| error.to_string(), |status| status.to_string());
+    let complaint = last_complaint(group.child.stderr.take()).await;
+    let status = group.child.wait().await.map_or_else(|error| error.to_string(), |status| status.to_string());
     format!("llama-server stopped ({status}){complaint}")
 }
 

@@ -31,19 +31,33 @@ impl EventReader {
 mod tests {
     use super::*;
 
+    use crate::fuzz;
+    use crate::llm::completion::Assembler;
+
+    const STREAM: &str =
+        ": ping\n\ndata: {\"a\":\"é🙂\"}\r\n\r\nevent: x\ndata:1\ndata: 2\n\ndata: [DONE]\n\ndata: cut";
+
     #[test]
-    fn any_split_gives_the_same_events() {
-        let stream =
-            ": ping\n\ndata: {\"a\":\"é🙂\"}\r\n\r\nevent: x\ndata:1\ndata: 2\n\ndata: [DONE]\n\ndata: cut".as_bytes();
-        let mut random = fastrand::Rng::with_seed(1);
-        for _ in 0..500 {
-            let (mut reader, mut rest, mut events) = (EventReader::default(), stream, Vec::new());
+    fn comments_other_fields_and_an_unfinished_event_are_left_out() {
+        assert_eq!(EventReader::default().push(STREAM.as_bytes()), ["{\"a\":\"é🙂\"}", "1\n2", "[DONE]"]);
+    }
+
+    #[test]
+    fn fuzzed_streams_give_the_same_events_at_any_split() {
+        let reply = r#"data: {"choices":[{"delta":{"content":"<think>é</think>a","tool_calls":[{"index":0,"function":{"name":"x","arguments":"{"}}]},"finish_reason":"stop"}],"usage":{"prompt_tokens":3}}"#;
+        let reply = format!("{reply}\n\n").repeat(2);
+        fuzz::rounds(3000, |random| {
+            let stream = fuzz::mutated(random, &[STREAM, &reply]);
+            let (mut reader, mut rest, mut events) = (EventReader::default(), &stream[..], Vec::new());
             while !rest.is_empty() {
                 let (part, later) = rest.split_at(random.usize(1..=rest.len().min(9)));
                 events.extend(reader.push(part));
                 rest = later;
             }
-            assert_eq!(events, ["{\"a\":\"é🙂\"}", "1\n2", "[DONE]"]);
-        }
+            assert_eq!(events, EventReader::default().push(&stream));
+            let mut assembler = Assembler::default();
+            let _ = events.iter().try_for_each(|event| assembler.push(event.as_bytes()).map(drop));
+            let _ = assembler.finish();
+        });
     }
 }

@@ -64,17 +64,12 @@ mod tests {
     }
 
     #[test]
-    fn any_text_is_taken_without_a_panic() {
-        let (mut random, pieces) =
-            (fastrand::Rng::with_seed(5), ["{", "}", "[", "]", "\"a\"", ":", "1", ",", "```", "é", " "]);
-        let texts =
-            (0..5000).map(|_| (0..random.usize(0..12)).map(|_| random.choice(pieces).unwrap()).collect::<String>());
-        assert!(
-            texts
-                .filter_map(|text| recover(&text))
-                .inspect(|value| assert!(value.is_object() || value.is_array()))
-                .count()
-                > 100
-        );
+    fn fuzzed_prose_gives_an_object_or_nothing_and_never_hides_one_before_it() {
+        let samples = ["Use {step_1} [1]:\n```json\n{\"a\":\"}\"}\n```", r#"[{"step": 1, "on": [2]}] or {"b": {}}"#];
+        crate::fuzz::rounds(5000, |random| {
+            let text = crate::fuzz::mutated_text(random, &samples);
+            assert!(recover(&text).is_none_or(|value| value.is_object() || value[0].is_object()));
+            assert_eq!(recover(&format!("```\n{{\"first\":1}}\n```{text}")), Some(json!({ "first": 1 })));
+        });
     }
 }

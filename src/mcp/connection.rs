@@ -103,8 +103,8 @@ impl Connection {
         let (served, child) = match (&settings.command, &settings.url) {
             (Some(program), _) => {
                 let mut child = spawn(program, settings)?;
-                let pipes = child.0.stdout.take().zip(child.0.stdin.take()).ok_or("it has no pipes")?;
-                child.0.stderr.take().map(|log| tokio::spawn(last_log.clone().follow(log)));
+                let pipes = child.child.stdout.take().zip(child.child.stdin.take()).ok_or("it has no pipes")?;
+                child.child.stderr.take().map(|log| tokio::spawn(last_log.clone().follow(log)));
                 (handler.serve_with_lifecycle(pipes, lifecycle).await, Some(child))
             }
             (None, url) => {
@@ -163,7 +163,7 @@ impl Connection {
     /// Waits for the server's process to exit, and says so.
     pub async fn ended(&mut self) -> String {
         let Some(child) = &mut self.child else { return std::future::pending().await };
-        let status = child.0.wait().await.map_or_else(|error| error.to_string(), |status| status.to_string());
+        let status = child.child.wait().await.map_or_else(|error| error.to_string(), |status| status.to_string());
         self.last_log.explain(&format!("it ended ({status})"))
     }
 
@@ -180,7 +180,7 @@ impl Connection {
 fn spawn(program: &str, settings: &McpServer) -> Result<Group, String> {
     let found = process::find_program(paths::expand_home(program))
         .ok_or(format!("{program} is not installed or not on PATH"))?;
-    let mut command = process::tethered_command(found);
+    let mut command = process::command(found);
     command
         .args(settings.args.iter().map(paths::expand_home))
         .current_dir(settings.cwd.as_ref().map_or_else(paths::home, paths::expand_home));
@@ -189,7 +189,7 @@ fn spawn(program: &str, settings: &McpServer) -> Result<Group, String> {
         .envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))))
         .envs(&settings.env);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    command.spawn().map(Group).map_err(|error| format!("cannot start {program}: {error}"))
+    Group::spawn(&mut command).map_err(|error| format!("cannot start {program}: {error}"))
 }
 
 fn over_http(

@@ -95,3 +95,57 @@ impl Tensor {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fuzz;
+    use crate::models::{ggml_whisper, gguf_llama};
+
+    const CONFIG: &str = r#"{"model_type":"KIND","vocab_size":2,"max_source_positions":2,"d_model":32,"encoder_attention_heads":1,
+        "encoder_layers":1,"max_target_positions":2,"decoder_attention_heads":1,"decoder_layers":1,"num_mel_bins":2,
+        "num_hidden_layers":1,"max_position_embeddings":8,"hidden_size":32,"intermediate_size":32,"num_attention_heads":16,
+        "num_key_value_heads":1,"rms_norm_eps":0.1,"rope_theta":10,"bos_token_id":0,"eos_token_id":1}"#;
+    const HEADER: &str = r#"{"model.layers.0.self_attn.q_proj.weight":{"dtype":"F16","shape":[2,32],"data_offsets":[0,128]},
+        "model.conv1.bias":{"dtype":"F32","shape":[2],"data_offsets":[128,136]}}"#;
+    const TOKENIZER: &str =
+        r#"{"model":{"vocab":{"a":0,"Ġb":1},"merges":[["a","b"]]},"added_tokens":[{"id":1,"special":true}]}"#;
+
+    #[test]
+    fn fuzzed_checkpoints_are_converted_or_refused() {
+        let (folder, mut converted) = (tempfile::tempdir().unwrap(), 0);
+        fuzz::rounds(1500, |random| {
+            let (kind, victim) = (if random.bool() { "whisper" } else { "llama" }, random.usize(..3));
+            let mut parts = [&CONFIG.replace("KIND", kind), HEADER, TOKENIZER].map(|text| text.as_bytes().to_vec());
+            let text = String::from_utf8(parts[victim].clone()).unwrap();
+            // Most damage is caught as bad JSON, so half of the rounds change only a number.
+            let numbers: Vec<_> =
+                regex::Regex::new(r"\b\d+\b").unwrap().find_iter(&text).map(|at| at.range()).collect();
+            let odd = ["0", "1", "3", "33", "4294967296", "9223372036854775807"];
+            if random.bool() {
+                parts[victim] = fuzz::mutated(random, &[&text]);
+            } else {
+                parts[victim].splice(random.choice(numbers).unwrap(), random.choice(odd).unwrap().bytes());
+            }
+            let [config, header, tokenizer] = parts;
+            let weights = [&(header.len() as u64).to_le_bytes()[..], &header, &[0x3c; 136]].concat();
+            let files = [
+                ("config.json", config),
+                ("model.safetensors", weights),
+                ("tokenizer.json", tokenizer),
+                ("tokenizer_config.json", b"{}".into()),
+            ];
+            let save = |(name, bytes): (&str, Vec<u8>)| {
+                std::fs::write(folder.path().join(name), bytes).unwrap();
+                (name.to_owned(), folder.path().join(name))
+            };
+            let convert = if kind == "whisper" { ggml_whisper::convert } else { gguf_llama::convert };
+            let mut out = Vec::new();
+            if Checkpoint::open(files.map(save).into()).and_then(|checkpoint| convert(&checkpoint, &mut out)).is_ok() {
+                assert!(out.len() < 1 << 20);
+                converted += 1;
+            }
+        });
+        assert!(converted > 100);
+    }
+}

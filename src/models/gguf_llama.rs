@@ -93,6 +93,10 @@ pub fn convert(checkpoint: &Checkpoint, out: &mut impl Write) -> io::Result<()> 
     for tensor in &checkpoint.tensors {
         let mut values = tensor.values()?;
         if let ([_, row], true) = (tensor.shape(), ["q_proj", "k_proj"].iter().any(|name| tensor.name.contains(name))) {
+            let head = head_width.saturating_mul(*row);
+            if head == 0 || !head_width.is_multiple_of(2) || !values.len().is_multiple_of(head) {
+                return Err(io::Error::other(format!("{} does not fit the heads in config.json", tensor.name)));
+            }
             values = interleave_halves(&values, head_width, *row);
         }
         let mut bytes = Vec::new();

@@ -36,3 +36,32 @@ pub fn unix_now() -> f64 {
 pub fn millis(duration: std::time::Duration) -> f64 {
     duration.as_micros() as f64 / 1000.0
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    /// After changing a wire type, run this with `STT_UPDATE=1`.
+    #[test]
+    fn the_published_schema_is_that_of_the_types() {
+        let mut generator = schemars::SchemaGenerator::default();
+        let reply = json!({
+            "type": "object",
+            "properties": { "ok": { "type": "boolean" }, "error": generator.subschema_for::<Failure>(), "event": false },
+            "required": ["ok"],
+        });
+        let schema = json!({
+            "$schema": "https://json-schema.org/draft/2020-12/schema",
+            "title": "One line of stt-assistant's protocol 1: a request, a reply or an event",
+            "anyOf": [generator.subschema_for::<Request>(), reply, generator.subschema_for::<Published>()],
+            "$defs": generator.take_definitions(true),
+        });
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/protocol.schema.json");
+        if std::env::var_os("STT_UPDATE").is_some() {
+            std::fs::write(path, format!("{schema:#}\n")).unwrap();
+        }
+        assert!(serde_json::from_slice::<Value>(&std::fs::read(path).unwrap()).unwrap() == schema, "{path} is stale");
+    }
+}

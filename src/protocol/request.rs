@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::{Failure, TurnId};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(tag = "cmd", rename_all = "snake_case")]
 pub enum Request {
     Subscribe { events: Option<Vec<String>> },
@@ -28,6 +29,7 @@ pub enum Request {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Switch {
     On,
@@ -36,12 +38,14 @@ pub enum Switch {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Start {
     pub mode: Option<Mode>,
     pub until: Option<Until>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Run {
     pub text: Option<String>,
     pub audio: Option<PathBuf>,
@@ -51,6 +55,7 @@ pub struct Run {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Mode {
     /// Act on what was said
@@ -63,6 +68,7 @@ pub enum Mode {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Until {
     /// Record until `stop`
@@ -75,6 +81,7 @@ pub enum Until {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Scope {
     #[default]
@@ -109,4 +116,28 @@ pub fn render_reply(id: Option<Value>, reply: Reply) -> String {
         Err(failure) => line.extend([("error".into(), json!(failure))]),
     }
     Value::Object(line).to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fuzz;
+
+    #[test]
+    fn fuzzed_requests_get_a_reply_of_one_line_and_mean_the_same_when_written_again() {
+        let samples = [
+            r#"{"cmd":"run","id":[1,{"a":null}],"text":"é\n","mode":"dictate","dry_run":true}"#,
+            r#"{"cmd":"history","id":7,"turn":12,"limit":3}"#,
+            r#"{"cmd":"subscribe","events":["state"]}"#,
+            r#"{"cmd":"start","until":"pause"}"#,
+        ];
+        fuzz::rounds(5000, |random| {
+            let (id, request) = parse_request(&fuzz::mutated(random, &samples));
+            if let Ok(request) = &request {
+                assert_eq!(parse_request(json!(request).to_string().as_bytes()).1.as_ref(), Ok(request));
+            }
+            let reply = render_reply(id, request.map(|_| Value::Null));
+            assert!(!reply.contains('\n') && serde_json::from_str::<Value>(&reply).unwrap()["ok"].is_boolean());
+        });
+    }
 }

@@ -70,9 +70,9 @@ impl Engine {
     }
 
     fn start(&self, argument: Option<&str>) -> std::io::Result<Group> {
-        let mut command = process::tethered_command(&self.argv[0]);
+        let mut command = process::command(&self.argv[0]);
         command.args(&self.argv[1..]).args(argument);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map(Group)
+        Group::spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()))
     }
 
     /// The sound of one line of text, or none if the engine has played it itself.
@@ -93,7 +93,7 @@ impl Engine {
         let spare = lock(&self.spare).take();
         let argument = (self.kind == SpeechEngine::SpeechDispatcher).then_some(text);
         let mut group = spare.map_or_else(|| self.start(argument), Ok)?;
-        let child = &mut group.0;
+        let child = &mut group.child;
         let (mut input, output) = child.stdin.take().zip(child.stdout.take()).ok_or("it has no pipes")?;
         let _ = input.write_all(format!("{text}\n").as_bytes()).await;
         drop(input);
@@ -101,7 +101,7 @@ impl Engine {
         tokio::select! {
             read = output.read_to_end(&mut sound) => read?,
             never = async {
-                process::drain(child.stderr.take(), &mut complaint).await;
+                let _ = process::drain(child.stderr.take(), &mut complaint).await;
                 std::future::pending().await
             } => never,
         };

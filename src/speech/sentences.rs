@@ -86,6 +86,14 @@ mod tests {
     }
 
     #[test]
+    fn fuzzed_replies_become_single_lines() {
+        crate::fuzz::rounds(1000, |random| {
+            let reply = crate::fuzz::mutated_text(random, &["**A.** [b](http://c.d/é)\n```\nx\n```\n1. 你好。`y`!"]);
+            assert!(!read_aloud(&reply).concat().contains(char::is_control));
+        });
+    }
+
+    #[test]
     fn markdown_and_urls_become_words() {
         let reply = "# Pi\n**It is 3.14. Roughly!** See [this](https://a.example/x) or https://me:pw@www.example.org/a_b?c=1.\n\
                      1. Run `ls *`\n```sh\nrm -r x. y\n```\n---\nDone [[h@]]";

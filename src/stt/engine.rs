@@ -153,11 +153,15 @@ fn is_sound(attempt: &Attempt) -> bool {
     attempt.ending == Ending::Complete && attempt.confidence > UNSURE
 }
 
-/// Some models, fine-tuned ones above all, cannot do with a short window. A known sample shows that.
-fn cheapest_good_window(decoder: &mut Decoder) -> Result<usize, String> {
+pub fn sample() -> Result<Piece, String> {
     let mut cutter = Cutter::default();
     cutter.push(&audio::file::from_bytes(SAMPLE.to_vec())?);
-    let sample = cutter.next_piece(WHOLE, true).unwrap_or_default();
+    Ok(cutter.next_piece(WHOLE, true).unwrap_or_default())
+}
+
+/// Some models, fine-tuned ones above all, cannot do with a short window. A known sample shows that.
+fn cheapest_good_window(decoder: &mut Decoder) -> Result<usize, String> {
+    let sample = sample()?;
     let mut hears = |which| {
         let attempt = decoder.attempt(&sample, window(&sample, which), Repetition::Stop, &|| false);
         attempt.is_ok_and(|attempt| is_sound(&attempt) && attempt.text.to_lowercase().contains("minutes"))

@@ -115,27 +115,33 @@ impl Worker {
                         (self.settings, self.engine) = (settings, None);
                     }
                     if self.settings.url.is_none() {
-                        let _ = self.engine();
+                        let _ = self.guarded(|worker| worker.engine().map(drop));
                     }
                 }
                 Job::Decode(_, reply) if reply.is_closed() => {}
                 Job::Decode(piece, reply) => {
                     let (seconds, begun) = (piece.samples.len() as f32 / RATE as f32, std::time::Instant::now());
-                    let decoded =
-                        catch_unwind(AssertUnwindSafe(|| self.engine()?.transcribe(piece, &|| reply.is_closed())));
+                    let decoded = self.guarded(|worker| worker.engine()?.transcribe(piece, &|| reply.is_closed()));
                     tracing::debug!(
                         "decoded {seconds:.2} s in {:.0?}, given up: {}",
                         begun.elapsed(),
                         reply.is_closed()
                     );
                     self.engine.as_ref().inspect(|engine| *lock(&self.encoding) = engine.encoding_time());
-                    let _ = reply.send(decoded.unwrap_or_else(|panic| {
-                        self.engine = None;
-                        Err(format!("the transcriber crashed ({}); say it again", panic_message(&*panic)))
-                    }));
+                    let _ = reply.send(decoded);
                 }
             }
         }
+    }
+
+    /// After a panic, the next job loads the model afresh.
+    fn guarded<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, String>) -> Result<T, String> {
+        catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(|panic| {
+            let cause = format!("the transcriber crashed ({}); say it again", panic_message(&*panic));
+            self.engine = None;
+            self.health.degraded(&cause);
+            Err(cause)
+        })
     }
 
     /// A failed load is tried again for each job, so a model pulled meanwhile is picked up.
@@ -150,5 +156,22 @@ impl Worker {
                 Ok(missing.insert(engine))
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::system::health::HealthBoard;
+
+    #[test]
+    fn a_panic_is_reported_and_the_next_piece_is_heard() {
+        let (board, (settings, engine, encoding)) = (HealthBoard::default(), Default::default());
+        let mut worker = Worker { settings, health: board.part("stt"), engine, encoding };
+        let crashed = worker.guarded(|worker| worker.engine().map(|_| panic!("out of bounds")));
+        assert_eq!(crashed.unwrap_err(), "the transcriber crashed (out of bounds); say it again");
+        assert_eq!(board.watch().borrow()["stt"].status, PartStatus::Degraded);
+        let heard = worker.guarded(|worker| worker.engine()?.transcribe(super::super::engine::sample()?, &|| false));
+        assert!(heard.unwrap().text.contains("timer"));
     }
 }

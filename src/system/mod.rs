@@ -6,6 +6,7 @@ pub mod health;
 pub mod http;
 pub mod process;
 pub mod store;
+pub mod undertaker;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

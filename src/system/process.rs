@@ -11,6 +11,11 @@ use rustix::process::{Pid, Signal, kill_process_group, setpriority_pgrp};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, Command};
 
+use super::undertaker::Watched;
+
+/// A program that prints more than this on one stream is stopped.
+const MOST_OUTPUT: usize = 64 << 20;
+
 /// Bytes kept of each output stream. The rest is read and dropped.
 const KEPT_OUTPUT: usize = 256 * 1024;
 
@@ -38,21 +43,22 @@ pub fn command(program: impl AsRef<OsStr>) -> Command {
     command
 }
 
-/// A command for a long-lived helper, which the kernel ends if the daemon is killed outright.
-pub fn tethered_command(program: impl AsRef<OsStr>) -> Command {
-    let Some(setpriv) = find_program("setpriv") else { return command(program) };
-    let mut command = command(setpriv);
-    command.args(["--pdeathsig", "KILL", "--"]).arg(program);
-    command
+/// A running child. Dropping it before it exits kills its process group, and so does the daemon's death.
+pub struct Group {
+    pub child: Child,
+    _watched: Option<Watched>,
 }
 
-/// A running child. Dropping it before it exits kills its process group.
-pub struct Group(pub Child);
-
 impl Group {
+    pub fn spawn(command: &mut Command) -> io::Result<Self> {
+        let mut group = Self { child: command.spawn()?, _watched: None };
+        group._watched = group.leader().map(Watched::new);
+        Ok(group)
+    }
+
     /// Gone once the child has been reaped, so a recycled number is never used.
     fn leader(&self) -> Option<Pid> {
-        self.0.id().and_then(|id| Pid::from_raw(id.cast_signed()))
+        self.child.id().and_then(|id| Pid::from_raw(id.cast_signed()))
     }
 
     pub fn signal(&self, signal: Signal) {
@@ -67,9 +73,9 @@ impl Group {
     /// Asks the group to end, and kills it if it takes longer than `patience`.
     pub async fn stop(mut self, patience: Duration) {
         self.signal(Signal::TERM);
-        if tokio::time::timeout(patience, self.0.wait()).await.is_err() {
+        if tokio::time::timeout(patience, self.child.wait()).await.is_err() {
             self.signal(Signal::KILL);
-            let _ = self.0.wait().await;
+            let _ = self.child.wait().await;
         }
     }
 }
@@ -101,13 +107,16 @@ pub async fn run(command: &mut Command, input: &[u8]) -> Result<Finished, String
     let program = command.as_std().get_program().to_string_lossy().into_owned();
     collect(command, input).await.map_err(|error| match error.kind() {
         io::ErrorKind::NotFound => format!("cannot run {program}: it is not installed or not on PATH"),
+        io::ErrorKind::FileTooLarge => {
+            format!("{program} printed more than 64 MiB and was stopped, so its outcome is unknown")
+        }
         _ => format!("cannot run {program}: {error}"),
     })
 }
 
 async fn collect(command: &mut Command, input: &[u8]) -> io::Result<Finished> {
-    let mut group = Group(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?);
-    let (stdin, stdout, stderr) = (group.0.stdin.take(), group.0.stdout.take(), group.0.stderr.take());
+    let mut group = Group::spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()))?;
+    let (stdin, stdout, stderr) = (group.child.stdin.take(), group.child.stdout.take(), group.child.stderr.take());
     let (mut out, mut err) = (Vec::new(), Vec::new());
     let status = {
         let feed = async {
@@ -115,15 +124,20 @@ async fn collect(command: &mut Command, input: &[u8]) -> io::Result<Finished> {
                 // A child may exit without reading; its status tells the story.
                 let _ = stdin.write_all(input).await;
             }
+            Ok(())
         };
-        let mut pipes = std::pin::pin!(async { tokio::join!(feed, drain(stdout, &mut out), drain(stderr, &mut err)) });
+        let mut pipes =
+            std::pin::pin!(async { tokio::try_join!(feed, drain(stdout, &mut out), drain(stderr, &mut err)) });
         tokio::select! {
-            status = group.0.wait() => {
+            status = group.child.wait() => {
                 // A program that the child left running may hold the pipes open for ever.
                 let _ = tokio::time::timeout(PIPE_GRACE, &mut pipes).await;
                 status?
             }
-            _ = &mut pipes => group.0.wait().await?,
+            drained = &mut pipes => {
+                drained?;
+                group.child.wait().await?
+            }
         }
     };
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
@@ -131,10 +145,15 @@ async fn collect(command: &mut Command, input: &[u8]) -> io::Result<Finished> {
 }
 
 /// Reads to the end, and keeps only the start.
-pub async fn drain(pipe: Option<impl AsyncRead + Unpin>, kept: &mut Vec<u8>) {
-    let Some(mut pipe) = pipe else { return };
-    let mut chunk = vec![0; 16 * 1024];
+pub async fn drain(pipe: Option<impl AsyncRead + Unpin>, kept: &mut Vec<u8>) -> io::Result<()> {
+    let Some(mut pipe) = pipe else { return Ok(()) };
+    let (mut chunk, mut total) = (vec![0; 16 * 1024], 0);
     while let Ok(count @ 1..) = pipe.read(&mut chunk).await {
         kept.extend(chunk[..count].iter().take(KEPT_OUTPUT - kept.len()));
+        total += count;
+        if total > MOST_OUTPUT {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
     }
+    Ok(())
 }

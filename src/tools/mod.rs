@@ -60,6 +60,12 @@ impl Memory {
             files_read,
         }
     }
+
+    #[cfg(test)]
+    pub fn in_folder(folder: &Path) -> Self {
+        let storage = crate::system::health::HealthBoard::default().part("storage");
+        Self::open(folder, Timers::open(folder, storage.clone(), tokio::sync::mpsc::channel(1).0).unwrap(), storage)
+    }
 }
 
 pub fn all(config: &Config, memory: &Memory) -> Result<Vec<Tool>, String> {

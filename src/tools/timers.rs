@@ -104,6 +104,10 @@ impl Timers {
             self.arm(running);
             changed
         });
+        // On disk first, so that after a crash it does not fire twice.
+        if action == TimerAction::Fired {
+            let _ = self.flush().await;
+        }
         for timer in changed.clone() {
             let _ = self.events.send(Event::Timer { action, timer, timers: self.running() }).await;
         }

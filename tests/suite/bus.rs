@@ -52,27 +52,25 @@ fn bad_lines_are_refused_and_the_connection_lives() {
 #[test]
 fn an_endless_line_is_refused_without_being_kept() {
     let mut daemon = Daemon::start(NULL);
-    let pid = daemon.pid();
-    let peak_kib = || -> u64 {
-        let status = std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
-        status.split("VmHWM:").nth(1).unwrap().split_whitespace().next().unwrap().parse().unwrap()
-    };
-    let before = peak_kib();
+    let before = daemon.peak_kib();
     assert_has(&daemon.send_raw(&vec![b'x'; 64 << 20])["error"]["message"], "1 MiB");
     daemon.cmd("status");
-    assert!(peak_kib() - before < 24 << 10);
+    assert!(daemon.peak_kib() - before < 24 << 10);
 }
 
 #[test]
-fn a_frozen_subscriber_is_dropped_and_the_others_miss_nothing() {
+fn of_500_subscribers_only_the_frozen_ones_miss_anything() {
     let mut daemon = Daemon::start(&format!("{NULL}history.enabled = false"));
-    let (mut frozen, _) = Client::subscribed(&daemon.home.socket(), json!(null));
-    let text = "x".repeat(100_000);
-    for _ in 0..60 {
-        assert_eq!(daemon.run(&text).all("transcript").len(), 1);
+    let subscribe = |events: Value| Client::subscribed(&daemon.home.socket(), events).0;
+    let mut frozen: Vec<_> = (0..100).map(|_| subscribe(json!(null))).collect();
+    let mut reading: Vec<_> = (0..400).map(|_| subscribe(json!(["result"]))).collect();
+    let (text, before) = ("x".repeat(200_000), daemon.peak_kib());
+    for _ in 0..30 {
+        let turn = daemon.run(&text).result["turn"].take();
+        reading.iter_mut().for_each(|client| assert_eq!(client.event()["turn"], turn));
     }
-    let received = frozen.stream.read_to_end(&mut Vec::new()).unwrap();
-    assert!(received < 60 * text.len());
+    assert!(frozen.iter_mut().all(|client| client.stream.read_to_end(&mut Vec::new()).unwrap() < 30 * text.len()));
+    assert!(daemon.peak_kib() - before < 64 << 10);
 }
 
 #[test]

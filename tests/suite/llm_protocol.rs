@@ -105,16 +105,19 @@ fn a_failing_server_gives_llm_error_and_the_next_turn_starts_clean() {
         (Reply::Events(vec![unfinished, json!({ "error": { "message": "out of memory" } })]), "out of memory"),
         (Reply::Events(vec![json!("not json")]), "not JSON"),
         (Reply::Silence, "did not answer in time"),
+        (Reply::Pings, "did not answer in time"),
+        (Reply::Status(503, json!({ "error": { "message": "Loading model" } })), "Loading model"),
     ];
     for (fault, cause) in faults {
         llm.will([fault]);
         let turn = daemon.run("go");
         assert_has(turn.failed("llm_error"), cause);
         assert!(turn.text().starts_with("llm error:") && turn.all("tool_call").is_empty());
+        daemon.run("what time is it").worked();
     }
     llm.will([says("Back.")]);
     daemon.run("again").worked();
-    assert_eq!(llm.request(0)["messages"].as_array().unwrap().len(), 2);
+    assert!(!llm.request(0)["messages"].to_string().contains(r#""go""#));
     daemon.wait_for_health("llm", "ok");
 }
 

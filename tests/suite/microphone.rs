@@ -12,11 +12,6 @@ fn assert_heard(turn: &Turn) {
     );
 }
 
-fn start(daemon: &mut Client, request: Value) {
-    daemon.ask(request);
-    daemon.wait_for(json!({ "event": "microphone", "open": true }));
-}
-
 #[test]
 fn any_device_format_is_heard_and_the_microphone_closes_after() {
     let _cores = heavy();
@@ -61,24 +56,6 @@ fn a_server_is_used_without_its_cookie_and_a_wrong_name_lists_the_right_ones() {
 }
 
 #[test]
-fn pipewire_is_heard() {
-    let (_cores, home) = (heavy(), Home::with_whisper());
-    let _servers =
-        (sound::pipewire(&home), Process::spawn(home.command("pipewire-pulse").stderr(std::process::Stdio::null())));
-    wait_until("its pulse socket is up", || home.command("pactl").arg("info").output().unwrap().status.success());
-    let mut daemon = home.start(&format!("{NULL}audio.device = 'room.monitor'"));
-    start(&mut daemon, json!({ "cmd": "start" }));
-    stdout(home.command("paplay").args(["-d", "room"]).arg(ffmpeg(
-        &home,
-        &sample(),
-        "-af apad=pad_dur=0.5",
-        "clip.wav",
-    )));
-    daemon.cmd("stop");
-    assert_heard(&daemon.turn());
-}
-
-#[test]
 fn speech_is_kept_while_the_model_loads() {
     let (_cores, home) = (heavy(), Home::with_whisper());
     let room = Room::new(&home);
@@ -109,7 +86,7 @@ fn a_lost_release_keeps_the_text_and_runs_nothing() {
     let (_cores, home) = (heavy(), Home::with_whisper());
     let room = Room::new(&home);
     let mut daemon = home.start(&format!("{NULL}audio.max_recording_secs = 4"));
-    start(&mut daemon, json!({ "cmd": "start" }));
+    room.press(&mut daemon, json!({ "cmd": "start" }));
     room.play(&sample());
     let turn = daemon.turn();
     turn.failed("recording_limit");
@@ -123,7 +100,7 @@ fn a_recording_can_end_at_a_pause_or_when_its_client_leaves() {
     let room = Room::new(&home);
     let mut daemon = home.start(&format!("{NULL}audio.device = 'mic'"));
     let (mut meter, _) = Client::subscribed(&home.socket(), json!(["level"]));
-    start(&mut daemon, json!({ "cmd": "toggle", "until": "pause" }));
+    room.press(&mut daemon, json!({ "cmd": "toggle", "until": "pause" }));
     room.play(&sample());
     let turn = daemon.turn();
     assert_heard(&turn);
@@ -131,7 +108,7 @@ fn a_recording_can_end_at_a_pause_or_when_its_client_leaves() {
     while meter.event()["rms"].as_f64().unwrap() < 0.01 {}
 
     let (mut holder, _) = Client::subscribed(&home.socket(), json!(null));
-    start(&mut holder, json!({ "cmd": "start", "until": "disconnect" }));
+    room.press(&mut holder, json!({ "cmd": "start", "until": "disconnect" }));
     room.play(&sample());
     drop(holder);
     assert_heard(&daemon.turn());
@@ -148,24 +125,4 @@ fn pre_roll_catches_words_spoken_before_the_key_and_audio_is_stored_if_asked() {
     daemon.cmd("stop");
     assert_heard(&daemon.turn());
     assert_heard(&daemon.transcribe(&home.path(&format!(".local/state/stt-assistant/audio/{id}.wav"))));
-}
-
-#[test]
-fn a_missing_or_vanishing_sound_server_loses_nothing_and_the_next_turn_works() {
-    let (_cores, home) = (heavy(), Home::with_whisper());
-    let mut daemon = home.start(NULL);
-    daemon.cmd("start");
-    daemon.turn().failed("audio_error");
-
-    let mut room = Room::new(&home);
-    start(&mut daemon, json!({ "cmd": "start" }));
-    room.play(&ffmpeg(&home, &sample(), "-af apad=pad_dur=0.3", "clip.wav"));
-    room.server.0.kill().unwrap();
-    let turn = daemon.turn();
-    turn.failed("audio_error");
-    assert_is_the_sample(turn.text());
-
-    drop(room);
-    Room::new(&home).say(&mut daemon, &home.path("clip.wav"));
-    assert_heard(&daemon.turn());
 }

@@ -20,21 +20,48 @@ fn get(port: u16, path: &str) -> Option<Value> {
     serde_json::from_str(response.split_once("\r\n\r\n")?.1).ok()
 }
 
+fn llama_server(home: &Home, port: u16, arguments: &str) -> Process {
+    let mut server = home.command("llama-server");
+    server.arg("--model").arg(model("smollm2-360m.gguf")).args(["--jinja", "--port", &port.to_string()]);
+    server.arg("--chat-template-file").arg(repository("config/smollm2-tools.jinja")).args(arguments.split(' '));
+    let server = Process::spawn(server.stderr(Stdio::null()));
+    wait_until("llama-server has loaded", || get(port, "/health").is_some_and(|health| health["status"] == "ok"));
+    server
+}
+
+#[test]
+fn a_slot_that_is_out_of_range_too_small_or_busy_and_a_kill_in_mid_stream_are_reported() {
+    let (_cores, home, port) = (heavy(), Home::new(), http::free_port());
+    let start = || llama_server(&home, port, "--parallel 1 --ctx-size 1024 --ignore-eos");
+    let settings = |more: &str| {
+        let llm = format!(
+            "url = 'http://127.0.0.1:{port}'\nsystem_prompt_command = 'Talk.'\nkeep_warm = false\nmemory_turns = 0"
+        );
+        format!("tools.policy = {{ '*' = 'deny' }}\n[llm]\n{llm}\n{more}")
+    };
+    let server = start();
+    let mut daemon = home.start(&settings("slot_id = 5\nmax_tokens = 900"));
+    assert_has(&daemon.wait_for_health("llm", "degraded"), "llm.slot_id is 5");
+    assert_has(daemon.run(&"word ".repeat(2000)).failed("llm_error"), "llm.context_size");
+
+    daemon.begin("Tell a story.");
+    daemon.wait_for(json!({ "event": "text" }));
+    let mut second = Daemon::start(&settings("slot_id = 0\ntimeout_secs = 1\nmax_tokens = 2"));
+    assert_has(second.run("Me too.").failed("llm_error"), "its slot may be busy");
+    drop(server);
+    daemon.turn().failed("llm_error");
+
+    let _server = start();
+    home.configure(&settings("slot_id = 0\nmax_tokens = 2"));
+    daemon.cmd("reload");
+    assert!(!daemon.run("Hello.").streamed().is_empty());
+    daemon.wait_for_health("llm", "ok");
+}
+
 #[test]
 fn speech_becomes_a_tool_call_on_the_pinned_slot() {
     let (_cores, home, port) = (heavy(), Home::with_whisper(), http::free_port());
-    let mut server = home.command("llama-server");
-    server
-        .arg("--model")
-        .arg(model("smollm2-360m.gguf"))
-        .arg("--chat-template-file")
-        .arg(repository("config/smollm2-tools.jinja"));
-    let _server = Process::spawn(
-        server
-            .args(["--jinja", "--parallel", "3", "--ctx-size", "6144", "--port", &port.to_string()])
-            .stderr(Stdio::null()),
-    );
-    wait_until("llama-server has loaded", || get(port, "/health").is_some_and(|health| health["status"] == "ok"));
+    let _server = llama_server(&home, port, "--parallel 3 --ctx-size 6144");
     let room = Room::new(&home);
     let mut daemon = home.start(&format!("llm.url = 'http://127.0.0.1:{port}'\nllm.slot_id = 1\n{SETTINGS}"));
     let mut subscriber = Process::spawn(

@@ -46,3 +46,13 @@ fn a_tool_whose_program_is_missing_is_not_offered() {
     assert!(!llm.request(0).to_string().contains("ghost"));
     assert!(daemon.home.ctl(&["tools"]).contains("no-such-program is not installed"));
 }
+
+#[test]
+fn a_tool_that_prints_without_end_is_stopped() {
+    let tool = "[[tools.command]]\nname = 'babble'\nargv = ['yes']\nside_effect = 'read_only'\ntimeout_secs = 600\nphrases = ['babble']";
+    let mut daemon = Daemon::start(&format!("{}{tool}", home::NULL));
+    let before = daemon.peak_kib();
+    assert_has(&daemon.run("babble").result["error"]["message"], "more than 64 MiB");
+    daemon.run("what time is it").worked();
+    assert!(daemon.peak_kib() - before < 24 << 10);
+}

@@ -4,7 +4,7 @@ use std::net::TcpStream;
 use std::time::Duration;
 
 use super::{Check, features, has_vector_instructions};
-use crate::audio::device::Input;
+use crate::audio::device::{Device, Input};
 use crate::audio::{RATE, rms};
 use crate::client::daemon_program;
 use crate::config;
@@ -12,7 +12,7 @@ use crate::models::{self, Model};
 
 pub fn microphone(settings: &config::Audio) -> Check {
     let listen = || {
-        let (mut input, mut samples) = (Input::open(&settings.device)?, Vec::new());
+        let (mut input, mut samples) = (Input::open(Device::find(&settings.device)?, false)?, Vec::new());
         while samples.len() < RATE {
             std::thread::sleep(Duration::from_millis(50));
             samples.extend(input.read()?);

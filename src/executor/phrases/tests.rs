@@ -5,9 +5,8 @@ use serde_json::{Value, json};
 use super::Phrasebook;
 use crate::config::{Config, toml_file};
 use crate::executor::recent::Recent;
-use crate::system::health::HealthBoard;
+use crate::fuzz;
 use crate::tools::registry::Registry;
-use crate::tools::timers::Timers;
 use crate::tools::{self, Memory};
 
 struct Bench {
@@ -17,10 +16,9 @@ struct Bench {
 
 impl Bench {
     fn new(config: &str) -> Result<Self, String> {
-        let (folder, storage) = (tempfile::tempdir().unwrap(), HealthBoard::default().part("storage"));
+        let folder = tempfile::tempdir().unwrap();
         let config: Config = toml_file::parse(config, Path::new("config"))?;
-        let timers = Timers::open(folder.path(), storage.clone(), tokio::sync::mpsc::channel(1).0).unwrap();
-        let memory = Memory::open(folder.path(), timers, storage);
+        let memory = Memory::in_folder(folder.path());
         let mut tools = tools::all(&config, &memory)?;
         tools.push(super::Teacher::new(folder.path(), Recent::default()).tool());
         Ok(Self {
@@ -241,62 +239,59 @@ fn a_template_that_would_make_backtracking_explode_still_matches() {
 }
 
 #[test]
-fn any_text_and_any_template_are_taken_without_a_panic() {
-    let pieces = [
-        "set",
-        "a",
-        "timer",
-        "for",
-        "5",
-        "minutes",
-        "and",
-        "half",
-        "hour",
-        "note",
-        "open",
-        "in",
-        "volume",
-        "what time is it",
-        "don't",
-        "%",
-        "-",
-        ".",
-        "?",
-        "'",
-        "é",
-        "İ",
-        "🙂",
-        "9999999999999",
-        "1,5",
-        "dot",
-        "com",
-        "(",
-        ")",
-        "[",
-        "]",
-        "|",
-        "<the>",
-        "{text}",
-        "{",
-        "\u{301}",
-        " ",
-        " ",
-        " ",
+fn fuzzed_commands_give_only_valid_calls() {
+    let (bench, mut matched) = (shipped(), 0);
+    let samples = [
+        "set a timer for 2 hours, five minutes and 1,5 seconds",
+        "timer for an hour and a half and volume 30%",
+        "note that I don't know",
+        "open example dot com",
+        "what time is it in São Paulo?",
     ];
-    let (bench, mut random) = (shipped(), fastrand::Rng::with_seed(3));
-    let (speller, rules) =
-        (super::language::Speller::new(&Default::default()), [("the".to_owned(), "a | b".to_owned())].into());
-    let mut matched = 0;
-    for round in 0..4000 {
-        let tail: String = (0..random.usize(0..9)).map(|_| random.choice(pieces).unwrap()).collect();
-        let text = format!("{} {tail}", ["", "note", "set a timer for", "open"][round % 4]);
-        let calls = bench.book.find(&text, "en", &bench.registry).unwrap_or_default();
-        assert!(
-            calls.iter().all(|call| bench.registry.get(&call.tool).unwrap().validate(&call.args).is_ok()),
-            "{text}"
-        );
-        matched += calls.len();
-        let _ = super::template::Compiler::new(&speller, &rules).compile(&text);
-    }
+    fuzz::rounds(3000, |random| {
+        let text = fuzz::mutated_text(random, &samples);
+        for call in bench.book.find(&text, "en", &bench.registry).unwrap_or_default() {
+            assert!(bench.registry.get(&call.tool).unwrap().validate(&call.args).is_ok(), "{text}");
+            matched += 1;
+        }
+    });
     assert!(matched > 100);
+}
+
+#[test]
+fn fuzzed_templates_are_refused_or_within_the_limit() {
+    let speller = super::language::Speller::new(&Default::default());
+    let rules = [("the", "a | b [c]"), ("loop", "x <loop>")].map(|(name, rule)| (name.into(), rule.into())).into();
+    fuzz::rounds(5000, |random| {
+        let source = fuzz::mutated_text(
+            random,
+            &["[go to] (<the> | my) {number:percent} é", "((a | [b]) <the>) {text}", "<loop>"],
+        );
+        let compiled = super::template::Compiler::new(&speller, &rules).compile(&source);
+        assert!(compiled.map_or(0, |template| template.size) <= 2 * super::template::MAX_SIZE, "{source}");
+    });
+}
+
+#[test]
+fn fuzzed_durations_in_digits_or_words_come_to_their_seconds() {
+    let ones = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen";
+    let (ones, tens): (Vec<_>, _) = (ones.split(' ').collect(), ["twenty", "thirty", "forty", "fifty"]);
+    let bench = shipped();
+    fuzz::rounds(500, |random| {
+        let (mut parts, mut seconds) = (Vec::new(), 0);
+        let first = random.usize(..3);
+        for (unit, length) in &[("hour", 3600), ("minute", 60), ("second", 1)][first..=random.usize(first..3)] {
+            let count = random.usize(1..60);
+            let number = match count {
+                _ if random.bool() => count.to_string(),
+                ..20 => ones[count - 1].into(),
+                _ if count.is_multiple_of(10) => tens[count / 10 - 2].into(),
+                _ => [tens[count / 10 - 2], ones[count % 10 - 1]].join(if random.bool() { " " } else { "-" }),
+            };
+            parts.push(format!("{number} {unit}{}", if count > 1 { "s" } else { "" }));
+            seconds += count * length;
+        }
+        let text = format!("Set a timer for {}.", parts.join(random.choice([" ", ", ", " and "]).unwrap()));
+        bench.check(&[(&text, json!(["timer_set", { "seconds": seconds }]))]);
+    });
 }

@@ -173,6 +173,14 @@ mod tests {
     }
 
     #[test]
+    fn fuzzed_phrases_find_themselves() {
+        crate::fuzz::rounds(500, |random| {
+            let text = crate::fuzz::mutated_text(random, &["Hey, Jarvis", "l'ordinateur", "小爱同学"]);
+            assert!(sound(&text).is_empty() || command(&text, &text).is_some(), "{text}");
+        });
+    }
+
+    #[test]
     fn other_words_and_later_places_are_not() {
         for text in ["Computers are slow", "Commuter trains", "Come here", "My computer is slow", "Complete it", ""] {
             assert_eq!(command("computer", text), None, "{text}");

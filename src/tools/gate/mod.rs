@@ -5,6 +5,8 @@
 mod call;
 mod link;
 mod passage;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 

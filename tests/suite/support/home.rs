@@ -142,6 +142,11 @@ impl Daemon {
         self.process.0.id()
     }
 
+    pub fn peak_kib(&self) -> u64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.pid())).unwrap();
+        status.split("VmHWM:").nth(1).unwrap().split_whitespace().next().unwrap().parse().unwrap()
+    }
+
     pub fn stop(&mut self) {
         signal(self.pid(), Signal::TERM);
         assert!(self.process.0.wait().unwrap().success());

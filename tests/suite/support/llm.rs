@@ -15,6 +15,8 @@ pub enum Reply {
     Events(Vec<Value>),
     /// These lines, and then nothing until the client hangs up.
     Stall(Vec<Value>),
+    /// Only comments, for ever.
+    Pings,
     Status(u16, Value),
     /// Nothing, until the client hangs up.
     Silence,
@@ -121,6 +123,13 @@ fn answer(mut exchange: Exchange, script: &Mutex<Script>) {
     let stalls = matches!(reply, Reply::Stall(_));
     let events = match reply {
         Reply::Status(status, body) => return exchange.json(status, &body),
+        Reply::Pings => {
+            exchange.respond(200, "text/event-stream", b"");
+            while std::io::Write::write_all(&mut exchange.stream, b":\n\n").is_ok() {
+                std::thread::sleep(std::time::Duration::from_millis(100));
+            }
+            return;
+        }
         Reply::Silence => {
             let _ = exchange.stream.read(&mut [0]);
             script.lock().unwrap().hang_ups += 1;

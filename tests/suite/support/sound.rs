@@ -7,6 +7,7 @@ use super::*;
 
 pub struct Room {
     pub server: Process,
+    _helpers: Vec<Process>,
     home: Home,
 }
 
@@ -31,7 +32,17 @@ impl Room {
         wait_until("the sound server is up", || {
             home.command("pactl").args(["set-default-source", "mic"]).output().unwrap().status.success()
         });
-        Self { server, home: home.clone() }
+        Self { server, _helpers: Vec::new(), home: home.clone() }
+    }
+
+    /// Its microphone is `room.monitor`.
+    pub fn on_pipewire(home: &Home) -> Self {
+        for stale in ["run/pipewire-0", "run/bus"] {
+            let _ = std::fs::remove_file(home.path(stale));
+        }
+        let (helpers, server) = (pipewire(home), Process::spawn(home.command("pipewire-pulse").stderr(Stdio::null())));
+        wait_until("its pulse socket is up", || home.command("pactl").arg("info").output().unwrap().status.success());
+        Self { server, _helpers: helpers, home: home.clone() }
     }
 
     pub fn pactl(&self, arguments: &[&str]) -> String {

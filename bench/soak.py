@@ -1,0 +1,164 @@
+"""Many mixed turns with faults among them: each must have one result, and nothing may grow."""
+
+import argparse
+import json
+import os
+import random
+import selectors
+import signal
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from bench import sound
+from bench.daemon import ROOT, Client, Daemon, children, memory_mb, report, running
+
+CONFIG = """
+llm = {{ url = "http://127.0.0.1:{port}", timeout_secs = 1 }}
+tools.policy.note_add = "ask"
+tools.notes_file = "~/notes.md"
+mcp.servers.all = {{ command = "mcp-server-everything", trusted = true }}
+phrases.custom = [{{ say = "echo", tool = "all__echo", args = {{ message = "hi" }} }}]
+tools.command = [
+    {{ name = "fail", argv = ["false"], side_effect = "read_only", phrases = ["fail"] }},
+    {{ name = "hang", argv = ["sleep", "60"], side_effect = "read_only", phrases = ["hang"] }},
+]
+"""
+
+
+class FaultyLlm(BaseHTTPRequestHandler):
+    """Calls a tool and then replies, unless the command names a fault."""
+
+    def do_POST(self) -> None:
+        last = json.loads(self.rfile.read(int(self.headers["content-length"])))["messages"][-1]
+        call = {"index": 0, "id": "a", "function": {"name": "timer_list", "arguments": "{}"}}
+        delta = {"content": "There you are."} if last["role"] == "tool" else {"tool_calls": [call]}
+        stream = f"data: {json.dumps({'choices': [{'delta': delta, 'finish_reason': 'stop'}]})}\n\ndata: [DONE]\n\n"
+        self.send_response(500 if last["content"] == "llm refuses" else 200)
+        self.end_headers()
+        self.wfile.write(stream.encode()[: 40 if last["content"] == "llm breaks off" else None])
+
+    def do_GET(self) -> None:
+        self.send_error(404)
+
+    def log_message(self, *_: object) -> None:
+        pass
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--turns", type=int, default=10_000, help="one in twenty is spoken")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    llm = ThreadingHTTPServer(("127.0.0.1", 0), FaultyLlm)
+    threading.Thread(target=llm.serve_forever, daemon=True).start()
+    with TemporaryDirectory() as home, running(CONFIG.format(port=llm.server_port), {"HOME": home}) as daemon:
+        daemon.wait_for("stt")
+        daemon.wait_for("mcp.all")
+        soak, samples = Soak(daemon), []
+        for _ in range(10):
+            # Each tenth has a sound server of its own, so the daemon meets nine restarts.
+            with sound.room(daemon) as room:
+                for turn in range(arguments.turns // 10):
+                    soak.spoken(room) if turn % 20 == 0 else soak.typed()
+            samples.append(_footprint(daemon.pid))
+            print(f"{len(soak.begun)} turns: {samples[-1][0]:.1f} MB, {samples[-1][1]} threads, {samples[-1][2]} files")
+        memory = [sample[0] for sample in samples]
+        print(f"memory from the first tenth on: {(max(memory) / memory[0] - 1) * 100:+.1f}% at most")
+        print(f"endings: {dict(soak.endings)}")
+        if soak.results != Counter(soak.begun):
+            raise SystemExit("some turn did not have exactly one result")
+        print("each turn had exactly one result")
+        report("delivery to 100 subscribers", _delivery(daemon))
+
+
+class Soak:
+    def __init__(self, daemon: Daemon) -> None:
+        self.daemon, self.client, self.random = daemon, daemon.client, random.Random(1)
+        self.begun: list[int] = []
+        self.results: Counter[int] = Counter()
+        self.endings: Counter[str] = Counter()
+        self.clips = [sound.read(ROOT / path) for path in ("assets/set-a-timer.flac", "tests/fixtures/yes.flac")]
+
+    def _turn(self, cmd: str, meanwhile: Callable[[], object] = lambda: None, **fields: object) -> None:
+        self.begun.append(self.client.request(cmd, **fields)["turn"])
+        meanwhile()
+        while self.begun[-1] not in self.results:
+            result = self.client.until("result")[-1]
+            self.results[result["turn"]] += 1
+            self.endings[result.get("error", {}).get("code", "ok")] += 1
+
+    def _after(self, event: str, cmd: str) -> Callable[[], object]:
+        return lambda: (self.client.until(event), self.client.request(cmd))
+
+    def spoken(self, room: sound.Room) -> None:
+        def speak() -> None:
+            with room.playing(self.random.choice(self.clips)):
+                if self.random.random() < 0.05:
+                    self._suspend()
+            self.client.request("cancel" if self.random.random() < 0.05 else "stop")
+
+        self._turn("start", speak)
+
+    def typed(self) -> None:
+        texts = ["what time is it", "set a timer for one second", "cancel all timers", "echo", "fail", "undo"]
+        texts += ["ask the llm", "ask the llm again", "llm refuses", "llm breaks off"]
+        match self.random.randrange(20):
+            case 0:
+                self._turn("run", self._after("tool_call", "cancel"), text="hang")
+            case 1:
+                self._turn("run", self._after("tool_call", self.random.choice(["approve", "deny"])), text="note hello")
+            case 2:
+                self._turn("run", audio=str(ROOT / "README.md"))
+            case _:
+                self._turn("run", text=self.random.choice(texts))
+        if self.random.random() < 0.01:
+            self.random.choice([self._suspend, self._kill_helpers, self._rude_client, self._reload])()
+
+    def _suspend(self) -> None:
+        os.kill(self.daemon.pid, signal.SIGSTOP)
+        time.sleep(0.2)
+        os.kill(self.daemon.pid, signal.SIGCONT)
+
+    def _kill_helpers(self) -> None:
+        for child in children(self.daemon.pid):
+            with suppress(ProcessLookupError):
+                os.kill(child, signal.SIGKILL)
+
+    def _rude_client(self) -> None:
+        rude = Client(self.daemon.folder / "daemon.sock")
+        with rude.socket, rude.lines:
+            rude.socket.sendall(b'{"cmd":"subscribe"}\n' + b"[" * 2_000_000)
+
+    def _reload(self) -> None:
+        self.client.request("reload")
+
+
+def _footprint(pid: int) -> tuple[float, int, int]:
+    # The runtime lets go of its spare threads after ten seconds.
+    time.sleep(11)
+    return memory_mb(pid), len(os.listdir(f"/proc/{pid}/task")), len(os.listdir(f"/proc/{pid}/fd"))
+
+
+def _delivery(daemon: Daemon) -> list[float]:
+    """From each result's timestamp until each subscriber has read it."""
+    subscribers, delays = [Client(Path(daemon.folder, "daemon.sock")) for _ in range(100)], []
+    with selectors.DefaultSelector() as waiting:
+        for subscriber in subscribers:
+            subscriber.request("subscribe")
+            subscriber.until("hello")
+            waiting.register(subscriber.socket, selectors.EVENT_READ, subscriber.socket)
+        for _ in range(300):
+            time.sleep(0.02)
+            daemon.client.request("run", text="what time is it")
+            arrivals: list[float] = []
+            while len(arrivals) < len(subscribers):
+                arrivals += [time.time() for key, _ in waiting.select() if b'"event":"result"' in key.data.recv(65536)]
+            published = daemon.client.until("result")[-1]["ts"]
+            delays += [arrival - published for arrival in arrivals]
+    return delays

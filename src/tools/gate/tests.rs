@@ -1,0 +1,34 @@
+use serde_json::json;
+use tokio::sync::mpsc;
+
+use super::*;
+use crate::protocol::{CallStatus, Scope};
+use crate::tools::Tool;
+use crate::turn::{Progress, Verdict};
+
+#[tokio::test]
+async fn a_tool_that_panics_fails_alone() {
+    let (folder, (reports, mut reported)) = (tempfile::tempdir().unwrap(), mpsc::channel(16));
+    let memory = Memory::in_folder(folder.path());
+    let tools = [
+        Tool::new("breaks", "", &(), |(), _| async { panic!("index out of bounds") }),
+        Tool::new("works", "", &(), |(), _| async { Ok("fine".into()) }),
+    ];
+    let gate = Gate::new(&Config::default(), Registry::new(tools, memory.remote.clone()).unwrap(), &memory).unwrap();
+    let statuses = tokio::spawn(async move {
+        let mut statuses = Vec::new();
+        while let Some(Report { progress, verdict, .. }) = reported.recv().await {
+            let _ = verdict.map(|verdict| verdict.send(Verdict::Approved(Scope::Once)));
+            if let Progress::CallEnded(result, _) = progress {
+                statuses.push(result.status);
+            }
+        }
+        statuses
+    });
+    let passage = Passage::new(gate, Link { job: 1, reports, cancel: Default::default() }, false);
+    let answers =
+        passage.call_all(["breaks", "works"].map(|tool| Call::new(tool, json!({}))).into(), Caller::Model).await;
+    assert!(answers.unwrap()[0].output.contains("breaks crashed: index out of bounds"));
+    drop(passage);
+    assert_eq!(statuses.await.unwrap(), [CallStatus::Failed, CallStatus::Worked]);
+}

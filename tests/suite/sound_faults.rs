@@ -1,0 +1,106 @@
+//! What desktops do to a microphone. Each fault ends in a clear event, loses nothing, and the next turn works.
+
+use std::path::PathBuf;
+
+use rustix::process::Signal;
+
+use crate::hearing::assert_is_the_sample;
+use crate::support::home::NULL;
+use crate::support::sound::{Room, ffmpeg};
+use crate::support::*;
+
+fn clip(home: &Home) -> PathBuf {
+    ffmpeg(home, &sample(), "-af apad=pad_dur=0.4", "clip.wav")
+}
+
+fn speak_without_releasing(room: &Room, daemon: &mut Daemon) {
+    room.press(daemon, json!({ "cmd": "start" }));
+    room.play(&clip(&daemon.home));
+}
+
+#[track_caller]
+fn assert_kept_but_not_run(turn: &Turn) {
+    turn.failed("audio_error");
+    assert_is_the_sample(turn.text());
+    assert!(turn.all("tool_call").is_empty());
+}
+
+#[track_caller]
+fn assert_next_turn_works(room: &Room, daemon: &mut Daemon) {
+    speak_without_releasing(room, daemon);
+    daemon.cmd("stop");
+    assert_fields(&daemon.turn().result, json!({ "ok": true, "tool": "timer_set" }));
+}
+
+#[test]
+fn the_microphone_vanishes_and_returns_late_under_another_name() {
+    for device in ["default", "mic"] {
+        let (_cores, home) = (heavy(), Home::with_whisper());
+        let room = Room::new(&home);
+        let mut daemon = home.start(&format!("{NULL}audio.device = '{device}'"));
+        speak_without_releasing(&room, &mut daemon);
+        room.pactl(&["unload-module", "module-remap-source"]);
+        assert_kept_but_not_run(&daemon.turn());
+        if device == "mic" {
+            daemon.cmd("start");
+            assert_has(daemon.turn().failed("audio_error"), "no microphone `mic`");
+        }
+        room.pactl(&["load-module", "module-remap-source", "source_name=mic.2", "master=room.monitor"]);
+        assert_next_turn_works(&room, &mut daemon);
+    }
+}
+
+#[test]
+fn the_microphone_delivers_only_zeros_or_nothing() {
+    let (_cores, home) = (heavy(), Home::with_whisper());
+    let room = Room::new(&home);
+    let mut daemon = home.start(NULL);
+    room.pactl(&["set-source-mute", "mic", "1"]);
+    room.say(&mut daemon, &sample());
+    assert_has(daemon.turn().failed("no_speech"), "muted");
+    room.pactl(&["set-source-mute", "mic", "0"]);
+
+    speak_without_releasing(&room, &mut daemon);
+    signal(room.server.0.id(), Signal::STOP);
+    let turn = daemon.turn();
+    signal(room.server.0.id(), Signal::CONT);
+    assert_kept_but_not_run(&turn);
+    assert_has(turn.failed("audio_error"), "delivers no sound");
+    assert_next_turn_works(&room, &mut daemon);
+}
+
+#[test]
+fn pulseaudio_or_pipewire_is_missing_or_restarts() {
+    for start in [Room::new, Room::on_pipewire] {
+        let (_cores, home) = (heavy(), Home::with_whisper());
+        let mut daemon = home.start(&format!("{NULL}audio.device = 'room.monitor'"));
+        daemon.cmd("start");
+        daemon.turn().failed("audio_error");
+
+        let room = start(&home);
+        speak_without_releasing(&room, &mut daemon);
+        drop(room);
+        assert_kept_but_not_run(&daemon.turn());
+        assert_next_turn_works(&start(&home), &mut daemon);
+    }
+}
+
+#[test]
+fn a_suspend_in_mid_capture_loses_no_speech_and_a_timer_fires_once() {
+    let (_cores, home) = (heavy(), Home::with_whisper());
+    let room = Room::new(&home);
+    let mut daemon = home.start(NULL);
+    daemon.wait_for_health("stt", "ok");
+    daemon.run("set a timer for six seconds").worked();
+    let (mut timers, _) = Client::subscribed(&home.socket(), json!(["timer"]));
+    speak_without_releasing(&room, &mut daemon);
+    signal(daemon.pid(), Signal::STOP);
+    // Longer than a device may be quiet, and than the timer has left.
+    std::thread::sleep(std::time::Duration::from_secs(6));
+    signal(daemon.pid(), Signal::CONT);
+    assert_eq!(timers.event()["action"], "fired");
+    daemon.cmd("stop");
+    assert_fields(&daemon.turn().result, json!({ "ok": true, "args": { "seconds": 300 } }));
+    assert_eq!(timers.event()["action"], "set");
+    assert_next_turn_works(&room, &mut daemon);
+}

@@ -1,0 +1,102 @@
+//! Crashes, full disks and damaged files.
+
+use std::io::Write;
+use std::time::Duration;
+
+use crate::support::home::{DAEMON, NULL};
+use crate::support::*;
+use crate::tool_loop::{HANG, hung_child};
+
+const STATE: &str = ".local/state/stt-assistant";
+
+fn state_files(home: &Home) -> Vec<String> {
+    let entries = std::fs::read_dir(home.path(STATE)).unwrap();
+    entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect()
+}
+
+#[test]
+fn killed_at_random_moments_it_keeps_its_state_and_its_clients_return() {
+    let (home, mut random) = (Home::new(), fastrand::Rng::with_seed(9));
+    let _follower = home.client("follower", &["subscribe", "--reconnect", "--events", "result"]);
+    for round in 0..25 {
+        let mut daemon = home.start(NULL);
+        assert_eq!(daemon.hello["timers"].as_array().unwrap().len(), round, "a timer that was reported as set is gone");
+        daemon.run("set a timer for two hours").worked();
+        // Each of these rewrites the history and the ledger.
+        let flood = format!("{}\n", json!({ "cmd": "run", "text": "what time is it" })).repeat(30);
+        daemon.stream.get_mut().write_all(flood.as_bytes()).unwrap();
+        std::thread::sleep(Duration::from_micros(random.u64(..30_000)));
+    }
+    let mut daemon = home.start(NULL);
+    daemon.wait_for_health("storage", "ok");
+    assert!(state_files(&home).iter().all(|name| name.ends_with(".json")), "{:?}", state_files(&home));
+    wait_until("the client is back", || {
+        daemon.run("the last word");
+        home.read("follower.out").contains("no_executor")
+    });
+}
+
+#[test]
+fn no_child_or_grandchild_outlives_a_kill() {
+    let server = "mcp.servers.deaf = { command = 'sh', args = ['-c', 'sleep 1000 & echo $! > deaf; wait'] }\n";
+    let mut daemon = Daemon::start(&format!("{NULL}{server}{HANG}phrases = ['hang']"));
+    let home = daemon.home.clone();
+    daemon.begin("hang");
+    home.wait_for_text("deaf", "\n");
+    let grandchildren = [hung_child(&home), home.read("deaf").trim().parse().unwrap()];
+    drop(daemon);
+    wait_until("they are gone", || !grandchildren.into_iter().any(is_running));
+}
+
+#[test]
+fn a_full_or_read_only_disk_is_reported_and_loses_nothing() {
+    for (errno, cause) in [("ENOSPC", "No space left"), ("EROFS", "Read-only")] {
+        let home = Home::new();
+        home.start(NULL).run("set a timer for two hours").worked();
+        let before = home.read(&format!("{STATE}/timers.json"));
+        // Root may write anywhere and an ordinary user may mount nothing, so the fault is injected.
+        let mut failing = home.command("strace");
+        failing.args([
+            "-D",
+            "-f",
+            "-o",
+            "/dev/null",
+            "-e",
+            "trace=fsync",
+            "-e",
+            &format!("inject=fsync:error={errno}"),
+            DAEMON,
+        ]);
+        let mut daemon = home.launch(&mut failing);
+        assert!(daemon.run("set a timer for one hour").worked().contains("could not be saved"));
+        assert_has(&daemon.wait_for_health("storage", "degraded"), cause);
+        assert_eq!(home.read(&format!("{STATE}/timers.json")), before);
+        assert!(daemon.run("list my timers").worked().contains("1 hour"));
+    }
+}
+
+#[test]
+fn state_that_could_not_be_written_is_written_once_it_can_be() {
+    let mut daemon = Daemon::start(NULL);
+    let obstacle = daemon.home.write(".local/state", "a file where the folder should be");
+    daemon.run("set a timer for one hour");
+    daemon.wait_for_health("storage", "degraded");
+    std::fs::remove_file(obstacle).unwrap();
+    daemon.stop();
+    assert_eq!(daemon.home.start(NULL).hello["timers"][0]["seconds"], 3600);
+}
+
+#[test]
+fn a_damaged_or_later_file_is_kept_aside() {
+    for file in ["history.json", "ledger.json", "timers.json", "ducked.json"] {
+        for (content, cause) in [("{\"version\":1,\"tu\0", "damaged"), (r#"{"version":2,"new":[]}"#, "later release")] {
+            let home = Home::new();
+            home.write(&format!("{STATE}/{file}"), content);
+            let mut daemon = home.start(NULL);
+            assert_has(&daemon.wait_for_health("storage", "degraded"), cause);
+            daemon.run("set a timer for one hour").worked();
+            daemon.stop();
+            assert!(state_files(&home).iter().any(|name| home.read(&format!("{STATE}/{name}")) == content));
+        }
+    }
+}
