@@ -4,8 +4,10 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use sonora::config::EchoCanceller;
-use sonora::{AudioProcessing, Config, StreamConfig};
+use sonora_aec3::block::Block;
+use sonora_aec3::block_processor::BlockProcessor;
+use sonora_aec3::common::BLOCK_SIZE;
+use sonora_aec3::config::EchoCanceller3Config;
 
 use super::RATE;
 use crate::system::lock;
@@ -13,8 +15,8 @@ use crate::system::lock;
 /// After playback ends, the last of it is still on its way to the microphone.
 const LINGER: Duration = Duration::from_millis(200);
 
-/// The canceller takes 10 ms at a time.
-const BLOCK: usize = RATE / 100;
+/// The canceller expects samples in the range of 16-bit numbers.
+const SCALE: f32 = 32768.0;
 
 #[derive(Clone, Default)]
 pub struct OwnVoice(Arc<Mutex<Shared>>);
@@ -61,7 +63,7 @@ impl Speaking {
     }
 
     pub fn plays(&self, samples: &[f32]) {
-        lock(&self.0.0).playing = samples.iter().copied().collect();
+        lock(&self.0.0).playing.extend(samples);
     }
 }
 
@@ -75,30 +77,29 @@ impl Drop for Speaking {
 
 /// Takes the assistant's voice out of the microphone's samples, as far as it can.
 pub struct Canceller {
-    processing: AudioProcessing,
+    processor: BlockProcessor,
     waiting: Vec<f32>,
 }
 
 impl Default for Canceller {
     fn default() -> Self {
-        let config = Config { echo_canceller: Some(EchoCanceller::default()), ..Config::default() };
-        let layout = StreamConfig::new(RATE as u32, 1);
-        let processing = AudioProcessing::builder().config(config).capture_config(layout).render_config(layout).build();
-        Self { processing, waiting: Vec::new() }
+        let mut config = EchoCanceller3Config::default();
+        config.filter.export_linear_aec_output = true;
+        Self { processor: BlockProcessor::new(&config, RATE, 1, 1), waiting: Vec::new() }
     }
 }
 
 impl Canceller {
+    /// It gives the output of the linear filter. The suppressor after that mangles the user's words.
     pub fn push(&mut self, samples: &[f32], voice: &OwnVoice) -> Vec<f32> {
         self.waiting.extend(samples);
-        let mut cleaned = vec![0.0; self.waiting.len() / BLOCK * BLOCK];
-        for (heard, clean) in self.waiting.chunks_exact(BLOCK).zip(cleaned.chunks_exact_mut(BLOCK)) {
-            let played: [f32; BLOCK] = {
-                let mut shared = lock(&voice.0);
-                std::array::from_fn(|_| shared.playing.pop_front().unwrap_or(0.0))
-            };
-            let _ = self.processing.process_render_f32(&[&played], &mut [&mut [0.0; BLOCK]]);
-            let _ = self.processing.process_capture_f32(&[heard], &mut [clean]);
+        let ([mut played, mut heard, mut clean], mut cleaned) = ([(); 3].map(|()| Block::new(1, 1)), Vec::new());
+        for block in self.waiting.chunks_exact(BLOCK_SIZE) {
+            played.view_mut(0, 0).fill_with(|| lock(&voice.0).playing.pop_front().unwrap_or(0.0) * SCALE);
+            heard.view_mut(0, 0).iter_mut().zip(block).for_each(|(scaled, sample)| *scaled = sample * SCALE);
+            self.processor.buffer_render(&played);
+            self.processor.process_capture(false, false, Some(&mut clean), &mut heard);
+            cleaned.extend(clean.view(0, 0).iter().map(|sample| sample / SCALE));
         }
         self.waiting.drain(..cleaned.len());
         cleaned

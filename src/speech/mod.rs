@@ -10,7 +10,7 @@ use sentences::{Sentences, speakable};
 use tokio::sync::mpsc;
 
 use crate::audio::own_voice::{OwnVoice, Speaking};
-use crate::desktop::player;
+use crate::desktop::player::Player;
 
 /// A full stop that nothing follows for this long ends its sentence.
 const LULL: Duration = Duration::from_millis(250);
@@ -28,11 +28,14 @@ pub async fn speak(
     begun.await;
     let (made, mut sounds) = mpsc::channel::<Vec<f32>>(1);
     let play = async {
-        while let Some(sound) = sounds.recv().await {
+        let Some(first) = sounds.recv().await else { return Ok(()) };
+        let (mut player, mut next) = (Player::start()?, Some(first));
+        while let Some(sound) = next {
             speaking.plays(&sound);
-            player::play(&sound).await?;
+            player.play(&sound).await?;
+            next = sounds.recv().await;
         }
-        Ok(())
+        player.finish().await
     };
     tokio::try_join!(make(engine, first, reply, &speaking, made), play).map(drop)
 }

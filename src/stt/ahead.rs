@@ -117,7 +117,8 @@ impl Planner {
         let pause = draft_after?;
         let has_faded = self.endpointer.quiet_for(IN_FLIGHT);
         let just_released = self.release.as_mut().is_some_and(|release| {
-            (has_faded || release.samples_since >= samples_in(IN_FLIGHT)) && !std::mem::replace(&mut release.drafted, true)
+            (has_faded || release.samples_since >= samples_in(IN_FLIGHT))
+                && !std::mem::replace(&mut release.drafted, true)
         });
         let is_overdue = self.drafts_without_pause && length >= self.drafted.unwrap_or(0) + LONGEST_UNDRAFTED;
         if is_current || !(self.endpointer.quiet_for(pause) || is_overdue || (just_released && pause <= DRAFT_PAUSE)) {

@@ -150,7 +150,8 @@ fn it_does_not_obey_its_own_voice_but_stops_for_the_users() {
     daemon.cmd("reload");
     let second = daemon.run("say more");
     assert!(second.result["turn"] == 2 && second.all("wake").is_empty(), "{second:#?}");
-    room.play(&joined(&home, &[silence(&home), fixture("computer-stop")], 1.0));
+    // The echo canceller takes a moment to learn the room.
+    room.play(&joined(&home, &[silence(&home), fixture("computer-stop")], 3.0));
     wait_until("it is quiet", || daemon.cmd("status")["state"] != "speaking");
     assert_eq!(daemon.cmd("status")["timers"], json!([]));
 }

@@ -6,7 +6,8 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use futures_util::future::{BoxFuture, OptionFuture};
-pub use phrase::{Found, Phrase};
+pub use phrase::Phrase;
+use phrase::{Found, Likeness};
 use tokio::sync::mpsc;
 
 use super::Transcriber;
@@ -20,12 +21,18 @@ use crate::turn::{Opening, Overheard, Wake, is_stop};
 /// Speech after this much quiet is a new utterance.
 const GAP: Duration = Duration::from_millis(320);
 
+/// So is speech this much louder than what it breaks into, such as a radio.
+const NEARER: f32 = 2.0;
+
 /// Kept from before the detector noticed the speech.
 const LEAD: usize = samples_in(Duration::from_millis(450));
 
 /// The speech that is decoded: this much, and a little for each letter of the phrase.
 const OPENING: usize = samples_in(Duration::from_millis(700));
 const LETTER: usize = samples_in(Duration::from_millis(70));
+
+/// An opening that follows a wordless one shares this much with it.
+const OVERLAP: u64 = RATE as u64 * 9 / 10;
 
 /// A phrase of several words may have a pause this long in it.
 const WITHIN_PHRASE: u64 = RATE as u64;
@@ -59,6 +66,8 @@ struct Verdict {
     look: Look,
     text: String,
     rest: Option<String>,
+    /// How close whisper came unprompted.
+    likeness: Option<Likeness>,
 }
 
 struct Spotter {
@@ -73,6 +82,8 @@ struct Spotter {
     position: u64,
     last_speech: u64,
     last_search: u64,
+    /// The highest level of this utterance.
+    loudest: f32,
     phase: Phase,
     /// A short utterance without the phrase, and where it ended.
     fragment: (String, u64),
@@ -89,24 +100,7 @@ pub async fn spot<F: Future<Output = ()>>(
     own_voice: OwnVoice,
     tell: impl Fn(Overheard) -> F,
 ) {
-    let (detector, endpointer, canceller, recent, fragment, waiting, looking) = Default::default();
-    let (position, last_speech, last_search, phase) = (0, 0, 0, Phase::Quiet);
-    let mut spotter = Spotter {
-        transcriber,
-        phrase,
-        own_voice,
-        detector,
-        endpointer,
-        canceller,
-        recent,
-        position,
-        last_speech,
-        last_search,
-        phase,
-        fragment,
-        waiting,
-        looking,
-    };
+    let mut spotter = Spotter::new(transcriber, phrase, own_voice);
     loop {
         let news = tokio::select! {
             overheard = stream.recv() => match overheard {
@@ -125,6 +119,28 @@ pub async fn spot<F: Future<Output = ()>>(
 }
 
 impl Spotter {
+    fn new(transcriber: Transcriber, phrase: Phrase, own_voice: OwnVoice) -> Self {
+        let (detector, endpointer, canceller, recent, fragment, waiting, looking) = Default::default();
+        let (position, last_speech, last_search, phase) = (0, 0, 0, Phase::Quiet);
+        Self {
+            transcriber,
+            phrase,
+            own_voice,
+            detector,
+            endpointer,
+            canceller,
+            recent,
+            position,
+            last_speech,
+            last_search,
+            loudest: 0.0,
+            phase,
+            fragment,
+            waiting,
+            looking,
+        }
+    }
+
     fn hear(&mut self, microphone::Overheard { position, mut samples }: microphone::Overheard) -> Option<Overheard> {
         let is_own_voice = self.own_voice.is_heard();
         // A recording has had the samples in between, or the assistant has just begun to speak.
@@ -145,6 +161,10 @@ impl Spotter {
         for frame in self.detector.push(&samples) {
             if self.endpointer.push(frame) {
                 self.last_speech = self.position;
+                if self.phase == Phase::Rest && frame.level > self.loudest * NEARER {
+                    self.phase = Phase::Quiet;
+                }
+                self.loudest = self.loudest.max(frame.level);
             }
         }
         self.advance(is_own_voice)
@@ -153,7 +173,7 @@ impl Spotter {
     fn enter(&mut self, phase: Phase) {
         self.phase = phase;
         if phase == Phase::Quiet {
-            self.endpointer = Endpointer::default();
+            (self.endpointer, self.loudest) = Default::default();
         }
     }
 
@@ -213,19 +233,27 @@ impl Spotter {
                     }
                     _ => phrase.anywhere(text),
                 };
-                found.map(|found| (found.is_same(), found.rest.to_owned()))
+                found.map(|found| (found.likeness, found.rest.to_owned()))
             };
             let text = transcriber.decode(piece.clone()).await.unwrap_or_default().text;
             let mut found = find(&text);
-            if matches!(found, Some((false, _))) {
+            let likeness = found.as_ref().map(|(likeness, _)| *likeness);
+            // A wrong guess over its own voice only silences it, so less is asked there.
+            let enough = if matches!(look, Look::Opening { .. }) { Likeness::Same } else { Likeness::Close };
+            if likeness.is_some_and(|likeness| likeness < enough) {
                 let hinted = Piece { hint: Some(phrase.text.clone()), ..piece };
                 found = find(&transcriber.decode(hinted).await.unwrap_or_default().text);
             }
-            Verdict { look, text, rest: found.filter(|(same, _)| *same).map(|(_, rest)| rest) }
+            Verdict {
+                look,
+                text,
+                likeness,
+                rest: found.filter(|(likeness, _)| *likeness >= enough).map(|(_, rest)| rest),
+            }
         })
     }
 
-    fn judge(&mut self, Verdict { look, text, rest }: Verdict) -> Option<Overheard> {
+    fn judge(&mut self, Verdict { look, text, rest, likeness }: Verdict) -> Option<Overheard> {
         self.looking = None;
         // Half of the gap goes to the command, whose first sound the detector notices late.
         let after_phrase = |end: u64| {
@@ -234,6 +262,14 @@ impl Spotter {
         };
         match (look, rest) {
             (Look::Opening { end, paused, .. }, None) => {
+                // Noise set it off, or the first word had only just begun: the real opening is yet to come.
+                if !paused && self.phase != Phase::Interrupting && text.split_whitespace().nth(1).is_none() {
+                    let start = end.saturating_sub(OVERLAP);
+                    self.phase = match self.phase {
+                        Phase::Opening(later) => Phase::Opening(later.min(start)),
+                        _ => Phase::Opening(start),
+                    };
+                }
                 self.fragment = if paused { (text, end) } else { Default::default() };
                 None
             }
@@ -241,7 +277,9 @@ impl Spotter {
             (Look::Opening { start, .. }, Some(_)) => {
                 Some(Overheard::Wake(Wake { position: start, opening: Opening::Phrase }))
             }
-            (Look::OverOwnVoice, Some(rest)) if self.phase != Phase::Interrupting && !self.could_be_own(&rest) => {
+            (Look::OverOwnVoice, Some(rest))
+                if self.phase != Phase::Interrupting && !self.could_be_own(likeness, &rest) =>
+            {
                 let stop = starts_with_stop(&rest);
                 self.waiting = None;
                 self.enter(if stop { Phase::Rest } else { Phase::Interrupting });
@@ -257,10 +295,10 @@ impl Spotter {
     }
 
     /// Whether the assistant's own reply holds what was heard: the phrase, and "stop" if that followed.
-    fn could_be_own(&self, rest: &str) -> bool {
+    fn could_be_own(&self, heard: Option<Likeness>, rest: &str) -> bool {
         let reply = self.own_voice.text();
         let mut places = std::iter::successors(self.phrase.anywhere(&reply), |found| self.phrase.anywhere(found.rest));
-        let is_close = |found: &Found<'_>| found.likeness >= phrase::Likeness::Close;
+        let is_close = |found: &Found<'_>| found.likeness >= Likeness::Close || Some(found.likeness) >= heard;
         places.any(|found| is_close(&found) && (!starts_with_stop(rest) || starts_with_stop(found.rest)))
     }
 }

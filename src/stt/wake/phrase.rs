@@ -33,7 +33,7 @@ const KIN: [&str; 6] = ["pb", "td", "kg", "fvbw", "mn", "jds"];
 /// The share of the phrase's sound that may differ: in another spelling of it, in another form, and in a mishearing.
 const SPELLING: f32 = 0.14;
 const INFLECTION: f32 = 0.25;
-const MISHEARING: f32 = 0.45;
+const MISHEARING: f32 = 0.51;
 
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Likeness {
