@@ -21,7 +21,7 @@ from bench.daemon import ROOT, Client, Daemon, children, memory_mb, report, runn
 CONFIG = """
 llm = {{ url = "http://127.0.0.1:{port}", timeout_secs = 1 }}
 tools.policy.note_add = "ask"
-tools.notes_file = "~/notes.md"
+tools.notes_file = "{notes}/notes.md"
 mcp.servers.all = {{ command = "mcp-server-everything", trusted = true }}
 phrases.custom = [{{ say = "echo", tool = "all__echo", args = {{ message = "hi" }} }}]
 tools.command = [
@@ -57,7 +57,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     llm = ThreadingHTTPServer(("127.0.0.1", 0), FaultyLlm)
     threading.Thread(target=llm.serve_forever, daemon=True).start()
-    with TemporaryDirectory() as home, running(CONFIG.format(port=llm.server_port), {"HOME": home}) as daemon:
+    with TemporaryDirectory() as notes, running(CONFIG.format(port=llm.server_port, notes=notes)) as daemon:
         daemon.wait_for("stt")
         daemon.wait_for("mcp.all")
         soak, samples = Soak(daemon), []

@@ -7,7 +7,6 @@ mod history;
 mod jobs;
 mod listener;
 mod outbox;
-mod requests;
 mod router;
 mod services;
 mod systemd;

@@ -5,8 +5,8 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use super::outbox::Responder;
-use super::router::Router;
+use super::Router;
+use crate::daemon::outbox::Responder;
 use crate::protocol::{ErrorCode, Event, Failure, Reply, Request, Run, Switch, TurnId};
 use crate::turn::{ClientId, Input, Options, Source, Verdict};
 

@@ -1,5 +1,9 @@
 //! The one task that owns the daemon's state. It routes, and never awaits slow work.
 
+mod effects;
+mod reload;
+mod requests;
+
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -20,17 +24,14 @@ use crate::audio::microphone::{Microphone, Signal};
 use crate::config::paths;
 use crate::desktop::ducking::Ducker;
 use crate::executor::Executor;
-use crate::protocol::{
-    ErrorCode, Event, Failure, Health, Mode, PartStatus, Request, Scope, Snapshot, State, TurnId, TurnRecord, VERSION,
-    unix_now, wire_name,
-};
+use crate::protocol::{Event, Health, PartStatus, Request, Scope, Snapshot, TurnId, VERSION, wire_name};
+use crate::system::files;
 use crate::system::health::HealthBoard;
-use crate::system::{files, lock};
 use crate::text::printable;
 use crate::tools::gate::Report;
 use crate::tools::redact::Redactor;
 use crate::tools::timers::Timers;
-use crate::turn::{ClientId, Effect, Fate, Input, Machine, Progress, Sound, Verdict};
+use crate::turn::{ClientId, Fate, Input, Machine, Progress, Verdict};
 use crate::{llm, stt, tools};
 
 pub enum Message {
@@ -44,11 +45,11 @@ pub enum Message {
 }
 
 pub struct Router {
-    pub(super) machine: Machine,
-    pub(super) bus: Bus,
-    pub(super) jobs: Jobs,
-    pub(super) services: Arc<Services>,
-    pub(super) builder: Builder,
+    machine: Machine,
+    bus: Bus,
+    jobs: Jobs,
+    services: Arc<Services>,
+    builder: Builder,
     own_llm: llm::Server,
     warmer: Warmer,
     handsfree: Handsfree,
@@ -59,7 +60,7 @@ pub struct Router {
     health: Health,
     microphone_open: bool,
     /// The reply to `last`. It is in memory only, and unmasked, since it stands in for typing.
-    pub(super) last: Value,
+    last: Value,
     reports: mpsc::Receiver<Report>,
     timer_events: mpsc::Receiver<Event>,
     /// Reloads take turns, so that the last one asked for is the one in force.
@@ -202,71 +203,12 @@ impl Router {
         self.apply(effects);
     }
 
-    pub(super) fn listen(&mut self, on: bool) {
-        self.handsfree.configure(on, &self.jobs, &self.services);
-        self.step(Input::Listening(on));
-    }
-
-    pub(super) fn apply(&mut self, effects: Vec<Effect>) {
-        let is_recording = self.machine.state() == State::Recording;
-        self.builder.keyboard.set_recording(is_recording);
-        self.ducker.set(if is_recording { self.services.config.audio.duck_percent } else { 100 });
-        self.warmer.hold(self.machine.is_working());
-        for effect in effects {
-            match effect {
-                Effect::Publish(turn, event) => self.publish(turn, event),
-                Effect::Listen { job, sound: Sound::File(file), .. } => self.jobs.read(job, file),
-                Effect::Listen { job, turn, sound: Sound::Voice(wake) } => {
-                    self.jobs.record(job, turn, Some(wake), &self.services)
-                }
-                Effect::Say { job, text, last } => {
-                    let text = self.services.gate.redactor.text(&text);
-                    self.handsfree.say(job, text, last, &mut self.jobs, &self.services);
-                }
-                Effect::Listen { job, turn, sound: Sound::Key } => self.jobs.record(job, turn, None, &self.services),
-                Effect::Expect { text, language } => self.warmer.expect(&self.services, &text, &language),
-                Effect::StopRecording(job) => self.jobs.stop_recording(job),
-                Effect::Execute { job, turn, text, language, options } => {
-                    self.redactors.insert(turn, self.jobs.execute(job, text, language, options, &self.services));
-                }
-                Effect::Decide { call, verdict } => drop(self.questions.remove(&call).map(|asker| asker.send(verdict))),
-                Effect::Abort(job) => self.jobs.abort(job),
-                Effect::Ended(record) => self.ended(*record),
-            }
-        }
-    }
-
-    fn ended(&mut self, mut record: TurnRecord) {
-        self.questions.retain(|call, _| record.calls.iter().all(|ended| ended.announced.call != *call));
-        if let Some(heard) = &record.heard {
-            let typed = record.mode == Mode::Dictate && record.outcome.ok;
-            self.last = json!({ "text": if typed { &record.outcome.result } else { heard }, "turn": record.turn, "mode": record.mode });
-        }
-        let redactor = self
-            .redactors
-            .remove(&record.turn)
-            .map_or_else(|| self.services.gate.redactor.clone(), |learned| lock(&learned).clone());
-        record.ts = unix_now();
-        record.heard = record.heard.map(|heard| redactor.text(&heard));
-        record.outcome.result = redactor.text(&record.outcome.result);
-        let ending = record.outcome.error.as_ref().map_or("ok".into(), |failure| wire_name(&failure.code));
-        tracing::debug!("turn {} by {}: {ending}", record.turn, record.outcome.route);
-        self.builder.recent.record(&record);
-        // Once the oldest remembered turn drops out, all after it must be read again.
-        let llm = &self.services.config.llm;
-        if record.outcome.route == "llm" && self.builder.recent.within(llm.memory_secs.into()).len() > llm.memory_turns
-        {
-            self.warmer.refresh(&self.services);
-        }
-        self.jobs.history.record(record, &self.services.config.history);
-    }
-
     fn publish(&mut self, turn: Option<TurnId>, mut event: Event) {
         self.services.gate.redactor.event(&mut event);
         self.bus.publish(turn, event);
     }
 
-    pub(super) fn snapshot(&self) -> Snapshot {
+    fn snapshot(&self) -> Snapshot {
         let mut timers = self.builder.memory.timers.running();
         timers.iter_mut().for_each(|timer| self.services.gate.redactor.timer(timer));
         Snapshot {
@@ -302,61 +244,6 @@ impl Router {
             self.warmer.expect(&self.services, "", "");
         }
         self.step(Input::Loading(self.health.get("stt").is_none_or(|stt| stt.status == PartStatus::Loading)));
-    }
-
-    pub(super) fn reload(&self, responder: Option<Responder>) {
-        let (builder, messages, reloading) =
-            (self.builder.clone(), self.jobs.messages.clone(), Arc::clone(&self.reloading));
-        tokio::spawn(async move {
-            let _turn = reloading.lock().await;
-            let built = crate::system::blocking(move || builder.build()).await;
-            let _ = messages.send(Message::Reloaded(built, responder)).await;
-        });
-    }
-
-    fn reloaded(&mut self, built: Result<Arc<Services>, String>, responder: Option<Responder>) {
-        let reply = match built {
-            Ok(services) => {
-                self.machine.settings = services.turn_settings();
-                self.jobs.microphone.configure(services.config.audio.clone());
-                self.jobs.transcriber.configure(services.config.stt.clone());
-                // `sttctl listen` holds across a reload, unless the setting itself was changed.
-                let enabled = services.config.handsfree.enabled;
-                let changed = std::mem::replace(&mut self.services, services).config.handsfree.enabled != enabled;
-                self.listen(if changed { enabled } else { self.machine.is_listening() });
-                self.connect();
-                self.warmer.refresh(&self.services);
-                tracing::info!("the config was reloaded");
-                Ok(Value::Null)
-            }
-            Err(cause) => {
-                let cause = self.services.gate.redactor.text(&cause);
-                let failure = Failure::new(ErrorCode::BadConfig, format!("{cause} (the old config stays in force)"));
-                tracing::error!("{}", printable(&failure.message));
-                self.publish(None, Event::error(&failure, false));
-                Err(failure)
-            }
-        };
-        responder.into_iter().for_each(|responder| responder.send(reply.clone()));
-    }
-
-    /// Brings the parts that outlive a config in line with the current one.
-    fn connect(&self) {
-        let Services { config, uses_llm, llm, taught_fault, .. } = &*self.services;
-        self.builder.memory.remote.hub.configure(&config.mcp.servers, &self.builder.health);
-        let phrases = self.builder.health.part("phrases");
-        match taught_fault {
-            Some(cause) => phrases.degraded(format!("{cause}; correct it and run `sttctl reload`")),
-            None if config.executor.phrases => phrases.ok("see `sttctl phrases`"),
-            None => phrases.report(PartStatus::Off, "executor.phrases is off"),
-        }
-        self.own_llm.configure(Some(&config.llm).filter(|settings| *uses_llm && settings.url.is_none()));
-        if !uses_llm {
-            self.builder.health.part("llm").report(PartStatus::Off, "the executor needs none");
-        } else if config.llm.url.is_some() {
-            let llm = Arc::clone(llm);
-            tokio::spawn(async move { llm.capabilities().await });
-        }
     }
 
     async fn shut_down(mut self) {

@@ -1,0 +1,74 @@
+//! Puts a config in force.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::{Message, Router};
+use crate::daemon::outbox::Responder;
+use crate::daemon::services::Services;
+use crate::protocol::{ErrorCode, Event, Failure, PartStatus};
+use crate::text::printable;
+use crate::turn::Input;
+
+impl Router {
+    pub(super) fn reload(&self, responder: Option<Responder>) {
+        let (builder, messages, reloading) =
+            (self.builder.clone(), self.jobs.messages.clone(), Arc::clone(&self.reloading));
+        tokio::spawn(async move {
+            let _turn = reloading.lock().await;
+            let built = crate::system::blocking(move || builder.build()).await;
+            let _ = messages.send(Message::Reloaded(built, responder)).await;
+        });
+    }
+
+    pub(super) fn reloaded(&mut self, built: Result<Arc<Services>, String>, responder: Option<Responder>) {
+        let reply = match built {
+            Ok(services) => {
+                self.machine.settings = services.turn_settings();
+                self.jobs.microphone.configure(services.config.audio.clone());
+                self.jobs.transcriber.configure(services.config.stt.clone());
+                // `sttctl listen` holds across a reload, unless the setting itself was changed.
+                let enabled = services.config.handsfree.enabled;
+                let changed = std::mem::replace(&mut self.services, services).config.handsfree.enabled != enabled;
+                self.listen(if changed { enabled } else { self.machine.is_listening() });
+                self.connect();
+                self.warmer.refresh(&self.services);
+                tracing::info!("the config was reloaded");
+                Ok(Value::Null)
+            }
+            Err(cause) => {
+                let cause = self.services.gate.redactor.text(&cause);
+                let failure = Failure::new(ErrorCode::BadConfig, format!("{cause} (the old config stays in force)"));
+                tracing::error!("{}", printable(&failure.message));
+                self.publish(None, Event::error(&failure, false));
+                Err(failure)
+            }
+        };
+        responder.into_iter().for_each(|responder| responder.send(reply.clone()));
+    }
+
+    /// Brings the parts that outlive a config in line with the current one.
+    pub(super) fn connect(&self) {
+        let Services { config, uses_llm, llm, taught_fault, .. } = &*self.services;
+        self.builder.memory.remote.hub.configure(&config.mcp.servers, &self.builder.health);
+        let phrases = self.builder.health.part("phrases");
+        match taught_fault {
+            Some(cause) => phrases.degraded(format!("{cause}; correct it and run `sttctl reload`")),
+            None if config.executor.phrases => phrases.ok("see `sttctl phrases`"),
+            None => phrases.report(PartStatus::Off, "executor.phrases is off"),
+        }
+        self.own_llm.configure(Some(&config.llm).filter(|settings| *uses_llm && settings.url.is_none()));
+        if !uses_llm {
+            self.builder.health.part("llm").report(PartStatus::Off, "the executor needs none");
+        } else if config.llm.url.is_some() {
+            let llm = Arc::clone(llm);
+            tokio::spawn(async move { llm.capabilities().await });
+        }
+    }
+
+    pub(super) fn listen(&mut self, on: bool) {
+        self.handsfree.configure(on, &self.jobs, &self.services);
+        self.step(Input::Listening(on));
+    }
+}
