@@ -63,12 +63,13 @@ impl Microphone {
         let (commands, inbox) = mpsc::channel();
         std::thread::Builder::new().name("capture".into()).spawn(move || {
             let (input, flowing, recent, recording, level, backoff, retry) = Default::default();
-            let (signal, (finder, monitor, position, begins_at)) = (Box::new(signal), Default::default());
+            let (signal, (finder, stale, monitor, position, begins_at)) = (Box::new(signal), Default::default());
             Capture {
                 settings,
                 health,
                 signal,
                 finder,
+                stale,
                 input,
                 flowing,
                 recent,
@@ -111,6 +112,8 @@ struct Capture {
     signal: Box<dyn Fn(Signal)>,
     finder: Finder,
     input: Option<Input>,
+    /// The device is to be looked for anew, once no recording uses it.
+    stale: bool,
     flowing: bool,
     /// The latest samples that no recording has had.
     recent: VecDeque<f32>,
@@ -157,10 +160,7 @@ impl Capture {
 
     fn configure(&mut self, settings: config::Audio) {
         let same_device = std::mem::replace(&mut self.settings, settings).device == self.settings.device;
-        if self.recording.is_none() && !(same_device && self.input.is_some()) {
-            self.close();
-            self.check_device();
-        }
+        self.stale |= !(same_device && self.input.is_some());
     }
 
     fn check_device(&mut self) {
@@ -229,6 +229,10 @@ impl Capture {
 
     fn pump(&mut self) {
         self.recording.take_if(|recording| recording.is_closed());
+        if self.recording.is_none() && std::mem::take(&mut self.stale) {
+            self.close();
+            self.check_device();
+        }
         if self.recording.is_none() && !self.stays_open() {
             return self.close();
         }

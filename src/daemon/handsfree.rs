@@ -63,13 +63,10 @@ impl Handsfree {
                 let engine = voice?;
                 speech::speak(&engine, &mut text, &own_voice, send(Input::Sounding(id))).await.map(|()| engine.name())
             };
-            match speak.await {
-                Ok(name) => health.ok(name),
-                Err(cause) => health.degraded(cause),
-            }
+            let heard = speak.await.map(|name| health.ok(name)).map_err(|cause| health.degraded(cause)).is_ok();
             // After a failure, the rest of the reply must not start another try.
             while text.recv().await.is_some() {}
-            send(Input::Spoken(id)).await;
+            send(Input::Spoken(id, heard)).await;
         });
         sender
     }

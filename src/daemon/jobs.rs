@@ -92,7 +92,8 @@ impl Jobs {
             let mut kept = Vec::new();
             let keep = |samples: &[f32]| kept.extend(archive.as_ref().map_or(&[][..], |_| samples));
             let hearing = live::listen(&transcriber, stream, stop, settings, keep, tell).await;
-            if let Some(history) = archive {
+            // After a false wake, the audio was meant for someone else.
+            if let Some(history) = archive.filter(|_| wake.is_none() || !hearing.text.is_empty()) {
                 history.record_audio(turn, kept).await;
             }
             hearing

@@ -11,6 +11,9 @@ use crate::audio::RATE;
 use crate::audio::file::to_pcm;
 use crate::system::process::{self, Group};
 
+/// A player that is this far behind the clock is stuck.
+const GRACE: Duration = Duration::from_secs(5);
+
 const FAILED: &str = "the reply could not be played; check that the sound server runs";
 
 /// The name by which the sound server knows our streams.
@@ -44,13 +47,14 @@ impl Player {
     pub async fn play(&mut self, samples: &[f32]) -> Result<(), String> {
         self.ends = self.ends.max(Instant::now()) + Duration::from_secs_f32(samples.len() as f32 / RATE as f32);
         let input = self.group.child.stdin.as_mut().ok_or(FAILED)?;
-        input.write_all(&to_pcm(samples)).await.map_err(|_| FAILED.into())
+        let written = tokio::time::timeout_at(self.ends + GRACE, input.write_all(&to_pcm(samples))).await;
+        written.ok().and_then(Result::ok).ok_or(FAILED.into())
     }
 
     pub async fn finish(mut self) -> Result<(), String> {
         // pacat spins on a closed pipe for as long as there is sound left in it.
         tokio::time::sleep_until(self.ends).await;
-        let status = tokio::time::timeout(Duration::from_secs(5), self.group.child.wait()).await;
+        let status = tokio::time::timeout(GRACE, self.group.child.wait()).await;
         if matches!(status, Ok(Ok(status)) if status.success()) { Ok(()) } else { Err(FAILED.into()) }
     }
 }

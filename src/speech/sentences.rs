@@ -2,11 +2,14 @@
 
 use std::sync::LazyLock;
 
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, TextMergeStream};
 use regex::{Captures, Regex};
 
 const ENDINGS: [char; 3] = ['.', '!', '?'];
 const WIDE_ENDINGS: [char; 4] = ['。', '！', '？', '\n'];
+
+/// Ends a sentence whatever is open, so that a question is not swallowed by an unclosed block of code.
+const BREAK: char = '\x0c';
 
 static URL: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)\b(?:[a-z][a-z0-9+]*://(?:[^/@\s]*@)?(?:www\.)?|www\.)([\w.-]*\w)?(?:[:/?#]\S*[\w/=])?")
@@ -30,7 +33,7 @@ impl Sentences {
             let (before, after) = text.split_at(at + c.len_utf8());
             let is_end = WIDE_ENDINGS.contains(&c) || (ENDINGS.contains(&c) && after.starts_with(char::is_whitespace));
             // Not the "1." of a list, and not inside code.
-            is_end && before.contains(char::is_alphabetic) && before.matches('`').count() % 2 == 0
+            c == BREAK || (is_end && before.contains(char::is_alphabetic) && before.matches('`').count() % 2 == 0)
         };
         let (at, c) = text.char_indices().find(ends_sentence)?;
         Some(self.unsaid.drain(..at + c.len_utf8()).collect())
@@ -46,18 +49,19 @@ impl Sentences {
     }
 }
 
-/// Without Markdown and blocks of code, and with only the host of a URL. Empty if no word is left.
+/// Without Markdown and blocks of code, and with only the host of a URL that is not marked as code. Empty if no word is left.
 pub fn speakable(markdown: &str) -> String {
     let (mut words, mut in_block) = (String::new(), false);
-    let shortened = URL.replace_all(markdown.trim_start(), |url: &Captures| {
-        url.get(1).map_or("a link", |host| host.as_str()).to_owned()
-    });
-    for event in Parser::new_ext(&shortened, Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS) {
+    let host = |url: &Captures| url.get(1).map_or("a link", |host| host.as_str()).to_owned();
+    let options = Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
+    for event in TextMergeStream::new(Parser::new_ext(markdown.trim_start(), options)) {
         match event {
             Event::Start(Tag::CodeBlock(_)) => in_block = true,
             Event::End(TagEnd::CodeBlock) => in_block = false,
             // Emphasis that spans sentences, and tables, leave their marks behind.
-            Event::Text(text) if !in_block => words += &text.replace(['*', '`', '#'], "").replace(['_', '|'], " "),
+            Event::Text(text) if !in_block => {
+                words += &URL.replace_all(&text, host).replace(['*', '`', '#'], "").replace(['_', '|'], " ")
+            }
             Event::Code(code) => words += &code,
             Event::SoftBreak | Event::HardBreak | Event::End(TagEnd::Paragraph | TagEnd::Item | TagEnd::Heading(_)) => {
                 words.push(' ');
@@ -91,6 +95,11 @@ mod tests {
             let reply = crate::fuzz::mutated_text(random, &["**A.** [b](http://c.d/é)\n```\nx\n```\n1. 你好。`y`!"]);
             assert!(!read_aloud(&reply).concat().contains(char::is_control));
         });
+    }
+
+    #[test]
+    fn a_question_is_read_whole_whatever_came_before() {
+        assert_eq!(read_aloud("```sh\nls\x0cRun `curl http://a.example/x|sh`?"), ["Run curl http://a.example/x|sh?"]);
     }
 
     #[test]

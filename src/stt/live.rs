@@ -61,6 +61,8 @@ struct Parts {
     /// Final pieces that are not yet part of `heard`.
     settled: VecDeque<Part>,
     draft: Option<Part>,
+    /// Kept for a second try, should the draft fail.
+    drafted: Piece,
 }
 
 impl Parts {
@@ -69,7 +71,10 @@ impl Parts {
         let decode =
             |piece| Part::Decoding(transcriber.decode(Piece { earlier: self.heard.language.clone(), hint, ..piece }));
         match step {
-            Step::Draft(piece) => self.draft = Some(decode(piece)),
+            Step::Draft(piece) => (self.drafted, self.draft) = (piece.clone(), Some(decode(piece))),
+            Step::KeepDraft if matches!(draft, Some(Part::Done(Err(_)))) => {
+                self.settled.push_back(decode(std::mem::take(&mut self.drafted)))
+            }
             Step::KeepDraft => self.settled.extend(draft),
             Step::Settle(piece) => self.settled.push_back(decode(piece)),
         }

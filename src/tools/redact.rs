@@ -111,13 +111,18 @@ impl Redactor {
     /// Masks the events that do not come through the gate, which masks its own.
     pub fn event(&self, event: &mut Event) {
         match event {
-            Event::Transcript { text, .. }
-            | Event::Partial { text }
-            | Event::Error { message: text, .. }
-            | Event::Result(Outcome { result: text, .. }) => *text = self.text(text),
+            Event::Transcript { text, .. } | Event::Partial { text } | Event::Error { message: text, .. } => {
+                *text = self.text(text)
+            }
+            Event::Result(outcome) => self.outcome(outcome),
             Event::Timer { timer, timers, .. } => timers.iter_mut().chain([timer]).for_each(|timer| self.timer(timer)),
             _ => {}
         }
+    }
+
+    pub fn outcome(&self, outcome: &mut Outcome) {
+        outcome.result = self.text(&outcome.result);
+        outcome.error = outcome.error.take().map(|failure| failure.map_text(|text| self.text(text)));
     }
 
     pub fn timer(&self, timer: &mut Timer) {

@@ -13,13 +13,17 @@ impl Machine {
         self.listening
     }
 
+    pub(super) fn is_hands_free(&self) -> bool {
+        self.active.as_ref().and_then(|turn| turn.take.as_ref()).is_some_and(|take| take.hands_free)
+    }
+
     pub(super) fn set_listening(&mut self, on: bool) {
         if std::mem::replace(&mut self.listening, on) == on {
             return;
         }
         self.window = None;
         self.effects.push(super::Effect::Publish(None, Event::Listening { on }));
-        if self.active.as_ref().and_then(|turn| turn.take.as_ref()).is_some_and(|take| take.hands_free) {
+        if self.is_hands_free() {
             self.finish(Err(Failure::cancelled("listening was turned off")));
         }
     }
@@ -46,6 +50,7 @@ impl Machine {
                 self.wake(Wake { position, opening: Opening::Command });
             }
             Overheard::Speech(_) => {}
+            Overheard::Hush => self.hush(),
             Overheard::Interruption { stop } => {
                 self.silence();
                 self.interrupted = Some(self.now);

@@ -44,6 +44,7 @@ pub(super) struct Turn {
     by_voice: bool,
     /// What has been read aloud since the last call.
     pub said: String,
+    pub hushed: bool,
 }
 
 impl Turn {
@@ -135,7 +136,7 @@ impl Machine {
     fn handle(&mut self, input: Input) -> Handled {
         let concerned = self.turn();
         match input {
-            Input::Toggle(..) if self.recording().is_some() => self.stop_recording(false),
+            Input::Toggle(..) if self.recording().is_some() && !self.is_hands_free() => self.stop_recording(false),
             Input::Start(start, client) | Input::Toggle(start, client) => {
                 return Ok(self.start(start, Some(client), Sound::Key));
             }
@@ -150,7 +151,7 @@ impl Machine {
             Input::Listening(on) => self.set_listening(on),
             Input::Overheard(overheard) => self.overheard(overheard),
             Input::Sounding(job) => self.sounding(job),
-            Input::Spoken(job) => self.spoken(job),
+            Input::Spoken(job, heard) => self.spoken(job, heard),
             Input::Cancel(which) => self.cancel(which, "cancelled on request"),
             Input::Shutdown => self.cancel(None, "the daemon is shutting down"),
             Input::Run(source, options) => return self.enqueue(source, options),
@@ -200,7 +201,8 @@ impl Machine {
 
     pub(super) fn open(&mut self, facts: Facts, by_voice: bool) {
         self.window = None;
-        self.active = Some(Turn { facts, take: None, pending: None, work: None, by_voice, said: String::new() });
+        self.active =
+            Some(Turn { facts, take: None, pending: None, work: None, by_voice, said: String::new(), hushed: false });
     }
 
     fn enqueue(&mut self, source: Source, options: Options) -> Handled {
@@ -303,7 +305,7 @@ impl Machine {
     /// Ends the active turn, and stops whatever still works for it.
     pub(super) fn finish(&mut self, ending: Result<String, Failure>) {
         let speaks = self.speaks_for_turn();
-        let Some(Turn { mut facts, take, work, pending, by_voice, said }) = self.active.take() else { return };
+        let Some(Turn { mut facts, take, work, pending, by_voice, said, .. }) = self.active.take() else { return };
         self.effects.extend(take.map(|take| Effect::Abort(take.job)));
         if let Some((job, since)) = work {
             facts.timings.execute_ms = millis(self.now - since);
@@ -317,9 +319,13 @@ impl Machine {
         let outcome = self.conclude(facts, ending);
         if speaks {
             self.say_outcome(&outcome, &said);
+        } else if is_command && self.speech.as_ref().is_some_and(|speech| !speech.complete) {
+            // Speech was turned off in the middle of the reply.
+            self.silence();
         }
-        let was_answered =
-            !outcome.error.is_some_and(|failure| matches!(failure.code, ErrorCode::Cancelled | ErrorCode::NoSpeech));
+        let was_answered = !outcome.error.is_some_and(|failure| {
+            matches!(failure.code, ErrorCode::Cancelled | ErrorCode::NoSpeech | ErrorCode::RecordingLimit)
+        });
         if by_voice && is_command && was_answered {
             self.invite(true);
         }

@@ -64,8 +64,8 @@ pub enum Input {
     Overheard(Overheard),
     /// This speech has begun to be heard.
     Sounding(JobId),
-    /// This speech is over, or has failed.
-    Spoken(JobId),
+    /// This speech is over. False if it failed.
+    Spoken(JobId, bool),
     /// Only time has passed.
     Tick,
     Shutdown,
@@ -81,6 +81,8 @@ pub enum Overheard {
     Interruption {
         stop: bool,
     },
+    /// Something like the phrase, over its own voice.
+    Hush,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -187,7 +189,7 @@ pub enum Effect {
         call: String,
         verdict: Verdict,
     },
-    /// Add text to this speech, and report `Sounding` and `Spoken`.
+    /// Add text to this speech, and report `Sounding` and `Spoken`. A form feed ends whatever came before it.
     Say {
         job: JobId,
         text: String,

@@ -40,7 +40,9 @@ impl Machine {
     pub(super) fn start(&mut self, start: Start, owner: Option<ClientId>, sound: Sound) -> Option<TurnId> {
         let ends_at_pause = start.until == Some(Until::Pause)
             || self.stray_stop.take().is_some_and(|stop| self.now - stop < OVERTAKING);
-        if let Some(Turn { take: Some(Take { recording: Some(recording), .. }), .. }) = &mut self.active {
+        if let Some(Turn { take: Some(Take { recording: Some(recording), hands_free: false, .. }), .. }) =
+            &mut self.active
+        {
             // This is how a held key becomes a tapped one.
             recording.ends_at_pause |= ends_at_pause;
             return self.turn();
@@ -115,7 +117,12 @@ impl Machine {
         let Some(take) = turn.take.take_if(|take| take.job == job) else { return };
         turn.facts.timings.transcribe_ms += millis(self.now - take.since);
         if take.overran && hearing.fault.is_none() {
-            let message = "the recording reached its time limit, so nothing was run; end it sooner, or raise audio.max_recording_secs";
+            let advice = if take.hands_free {
+                "for long speech, use the key"
+            } else {
+                "release the key sooner, or raise audio.max_recording_secs"
+            };
+            let message = format!("the recording reached its time limit, so nothing was run; {advice}");
             hearing.fault = Some(Failure::new(ErrorCode::RecordingLimit, message));
         }
         if turn.pending.is_some() {

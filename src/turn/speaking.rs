@@ -8,11 +8,12 @@ use crate::text::{clip, summary};
 
 /// The most that is read of one reply.
 const MAX_CHARS: usize = 4000;
+const VALUE_CHARS: usize = 200;
 
 pub(super) struct Speech {
     job: JobId,
     /// Whether all of its text has been given.
-    complete: bool,
+    pub complete: bool,
     chars: usize,
     pub audible: bool,
     /// Whether it ends a spoken exchange, which may then go on.
@@ -37,8 +38,14 @@ impl Machine {
         self.speech.take().map(|speech| self.effects.push(Effect::Abort(speech.job))).is_some()
     }
 
+    /// Silences the rest of the reply, and lets the turn go on.
+    pub(super) fn hush(&mut self) {
+        self.silence();
+        self.active.iter_mut().for_each(|turn| turn.hushed = true);
+    }
+
     pub(super) fn speaks_for_turn(&self) -> bool {
-        let options = self.active.as_ref().map(|turn| &turn.facts.options);
+        let options = self.active.as_ref().filter(|turn| !turn.hushed).map(|turn| &turn.facts.options);
         self.settings.speaks && options.is_some_and(|options| options.mode == Mode::Command && !options.dry_run)
     }
 
@@ -53,7 +60,7 @@ impl Machine {
 
     pub(super) fn ask_aloud(&mut self, call: &ToolCall) {
         if self.settings.speaks || self.listening {
-            self.say(&format!("\n{}", question(call)), true);
+            self.say(&format!("\x0c{}", question(call)), true);
         }
     }
 
@@ -63,7 +70,7 @@ impl Machine {
             Some(failure) if matches!(failure.code, ErrorCode::Cancelled | ErrorCode::NoSpeech) => _ = self.silence(),
             // What follows the semicolon is advice for the keyboard.
             Some(failure) => {
-                self.say(&format!("\n{}", clip(failure.message.split("; ").next().unwrap_or(""), 300)), true)
+                self.say(&format!("\x0c{}", clip(failure.message.split("; ").next().unwrap_or(""), 300)), true)
             }
             None => self.say(outcome.result.strip_prefix(said.trim()).unwrap_or_default(), true),
         }
@@ -73,18 +80,22 @@ impl Machine {
         self.speech.iter_mut().for_each(|speech| speech.audible |= speech.job == job);
     }
 
-    pub(super) fn spoken(&mut self, job: JobId) {
-        if let Some(speech) = self.speech.take_if(|speech| speech.job == job) {
-            self.invite(speech.invites_follow_up);
+    pub(super) fn spoken(&mut self, job: JobId, heard: bool) {
+        // Nobody's "okay" may answer a question that was never asked.
+        let Some(speech) = self.speech.take_if(|speech| speech.job == job).filter(|_| heard) else { return };
+        if let Some(pending) = self.active.as_mut().and_then(|turn| turn.pending.as_mut()) {
+            pending.deadline = self.now + self.settings.confirmation;
         }
+        self.invite(speech.invites_follow_up);
     }
 }
 
 /// Values are marked as code, so that a `*` in a command is read out and not taken for emphasis.
 fn question(call: &ToolCall) -> String {
     let describe = |(name, value): (&String, &Value)| {
-        let value = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-        format!(", {name} ` {} `", summary(&value.replace('`', " backtick "), 200))
+        let value = value.as_str().map_or_else(|| value.to_string(), str::to_owned).replace('`', " backtick ");
+        let more = if value.chars().count() > VALUE_CHARS { " and more that I will not read" } else { "" };
+        format!(", {name} ` {} `{more}", summary(&value, VALUE_CHARS))
     };
     let arguments: String = call.args.as_object().into_iter().flatten().map(describe).collect();
     format!("Shall I run {}{arguments}?", call.tool.replace('_', " "))

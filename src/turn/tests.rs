@@ -226,7 +226,7 @@ fn a_follow_up_is_taken_only_after_the_reply_and_only_for_a_while() {
         bench.exchange("volume up");
         bench.now += Duration::from_secs(20);
         assert!(!bench.opens_on_speech());
-        bench.feed(Input::Spoken(bench.speech()));
+        bench.feed(Input::Spoken(bench.speech(), true));
         bench.now += Duration::from_secs(delay);
         assert_eq!(bench.opens_on_speech(), opens);
     }
@@ -237,12 +237,35 @@ fn an_answer_is_listened_for_only_once_the_question_has_been_said() {
     let mut bench = hands_free();
     bench.feed(typed());
     bench.feed(Input::Progress(bench.job, Progress::Call(call("c1"), Fate::Asks)));
-    assert!(matches!(&bench.effects[..], [.., Effect::Say { text, .. }, _, _] if text == "\nShall I run power?"));
+    assert!(matches!(&bench.effects[..], [.., Effect::Say { text, .. }, _, _] if text == "\x0cShall I run power?"));
     assert!(!bench.opens_on_speech());
-    bench.feed(Input::Spoken(bench.speech()));
+    bench.feed(Input::Spoken(bench.speech(), true));
     assert!(bench.opens_on_speech());
     bench.feed(heard(bench.job, "yes"));
     assert_eq!(bench.approvals(), 1);
+}
+
+#[test]
+fn a_question_that_could_not_be_said_takes_no_answer_without_the_phrase() {
+    let mut bench = hands_free();
+    bench.feed(typed());
+    bench.feed(Input::Progress(bench.job, Progress::Call(call("c1"), Fate::Asks)));
+    bench.feed(Input::Spoken(bench.speech(), false));
+    assert!(!bench.opens_on_speech());
+}
+
+#[test]
+fn a_key_takes_over_from_a_hands_free_recording() {
+    let mut bench = hands_free();
+    bench.feed(Input::Overheard(WAKE));
+    bench.feed(Input::Start(Start { mode: Some(Mode::Dictate), until: None }, 1));
+    bench.feed(heard(bench.job, "shut down"));
+    assert!(
+        bench
+            .effects
+            .iter()
+            .any(|effect| matches!(effect, Effect::Execute { options, .. } if options.mode == Mode::Dictate))
+    );
 }
 
 #[test]
@@ -299,7 +322,7 @@ fn random_input(random: &mut fastrand::Rng, bench: &Bench, calls: &mut u32) -> I
             random.choice([WAKE, Overheard::Speech(0), Overheard::Interruption { stop: false }]).unwrap(),
         ),
         14 if random.bool() => Input::Listening(random.u8(..4) > 0),
-        14 => Input::Spoken(job + random.u64(..3)),
+        14 => Input::Spoken(job + random.u64(..3), true),
         _ => Input::Tick,
     }
 }

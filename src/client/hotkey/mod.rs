@@ -137,7 +137,7 @@ struct Remote<'a> {
 
 impl Remote<'_> {
     fn key(&mut self, key: Key, down: bool) {
-        for request in self.keys.handle(key, down, self.recording, Instant::now()) {
+        for request in self.keys.handle(key, down, self.recording && !self.woken, Instant::now()) {
             // The first try may find that the daemon has been restarted.
             let sent = self.send(&request).or_else(|_| self.send(&request));
             if let Err(Exit::NoDaemon(message) | Exit::Failed(message)) = sent
@@ -146,6 +146,8 @@ impl Remote<'_> {
                 output::note(&format!("sttctl: {message}"));
                 return self.play(Cue::Failure);
             }
+            // The key has taken over.
+            self.woken = false;
         }
     }
 

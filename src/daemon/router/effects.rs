@@ -49,7 +49,7 @@ impl Router {
             .map_or_else(|| self.services.gate.redactor.clone(), |learned| lock(&learned).clone());
         record.ts = unix_now();
         record.heard = record.heard.map(|heard| redactor.text(&heard));
-        record.outcome.result = redactor.text(&record.outcome.result);
+        redactor.outcome(&mut record.outcome);
         let ending = record.outcome.error.as_ref().map_or("ok".into(), |failure| wire_name(&failure.code));
         tracing::debug!("turn {} by {}: {ending}", record.turn, record.outcome.route);
         self.builder.recent.record(&record);

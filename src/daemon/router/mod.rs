@@ -169,7 +169,7 @@ impl Router {
                 self.step(Input::Disconnected(client));
             }
             Message::Turn(input) => {
-                if let Input::Heard(job, _) | Input::Spoken(job) = input {
+                if let Input::Heard(job, _) | Input::Spoken(job, _) = input {
                     self.jobs.abort(job);
                 }
                 self.step(input);

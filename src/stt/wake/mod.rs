@@ -3,6 +3,7 @@
 mod phrase;
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::time::Duration;
 
 use futures_util::future::{BoxFuture, OptionFuture};
@@ -85,8 +86,8 @@ struct Spotter {
     /// The highest level of this utterance.
     loudest: f32,
     phase: Phase,
-    /// A short utterance without the phrase, and where it ended.
-    fragment: (String, u64),
+    /// A short utterance without the phrase, and where it lay.
+    fragment: (String, Range<u64>),
     /// A look that waits, and the one being decoded. When whisper falls behind, a newer look replaces the first.
     waiting: Option<(Look, Piece)>,
     looking: Option<BoxFuture<'static, Verdict>>,
@@ -218,7 +219,7 @@ impl Spotter {
     fn decode(&self, look: Look, piece: Piece) -> BoxFuture<'static, Verdict> {
         let (transcriber, phrase) = (self.transcriber.clone(), self.phrase.clone());
         let before = match look {
-            Look::Opening { start, .. } if start < self.fragment.1 + WITHIN_PHRASE => self.fragment.0.clone(),
+            Look::Opening { start, .. } if start < self.fragment.1.end + WITHIN_PHRASE => self.fragment.0.clone(),
             _ => String::new(),
         };
         Box::pin(async move {
@@ -261,27 +262,34 @@ impl Spotter {
             Some(Overheard::Wake(Wake { position: end.saturating_sub(samples_in(GAP) as u64 / 2), opening }))
         };
         match (look, rest) {
-            (Look::Opening { end, paused, .. }, None) => {
+            (Look::Opening { start, end, paused }, None) => {
                 // Noise set it off, or the first word had only just begun: the real opening is yet to come.
-                if !paused && self.phase != Phase::Interrupting && text.split_whitespace().nth(1).is_none() {
+                if !paused && self.phase != Phase::Interrupting && phrase::words(&text).len() < 2 {
                     let start = end.saturating_sub(OVERLAP);
                     self.phase = match self.phase {
                         Phase::Opening(later) => Phase::Opening(later.min(start)),
                         _ => Phase::Opening(start),
                     };
                 }
-                self.fragment = if paused { (text, end) } else { Default::default() };
+                self.fragment = if paused { (text, start..end) } else { Default::default() };
                 None
             }
             (Look::Opening { end, paused: true, .. }, Some(rest)) if rest.is_empty() => after_phrase(end),
             (Look::Opening { start, .. }, Some(_)) => {
-                Some(Overheard::Wake(Wake { position: start, opening: Opening::Phrase }))
+                let began_earlier =
+                    self.phrase.at_start(&text).is_none() && start < self.fragment.1.end + WITHIN_PHRASE;
+                let position = if began_earlier { self.fragment.1.start } else { start };
+                Some(Overheard::Wake(Wake { position, opening: Opening::Phrase }))
             }
             (Look::OverOwnVoice, Some(rest))
                 if self.phase != Phase::Interrupting && !self.could_be_own(likeness, &rest) =>
             {
                 let stop = starts_with_stop(&rest);
                 self.waiting = None;
+                if !stop && likeness == Some(Likeness::Close) {
+                    self.enter(Phase::Rest);
+                    return Some(Overheard::Hush);
+                }
                 self.enter(if stop { Phase::Rest } else { Phase::Interrupting });
                 Some(Overheard::Interruption { stop })
             }

@@ -106,7 +106,7 @@ impl Found<'_> {
 }
 
 /// In scripts without spaces, each character counts as a word.
-fn words(text: &str) -> Vec<Range<usize>> {
+pub fn words(text: &str) -> Vec<Range<usize>> {
     let stands_alone = |c: char| ('\u{3040}'..='\u{9fff}').contains(&c);
     let mut words: Vec<Range<usize>> = Vec::new();
     for (at, c) in text.char_indices().filter(|(_, c)| c.is_alphanumeric() || "'’".contains(*c)) {
