@@ -94,7 +94,6 @@ def detection(data: Data, phrase: str) -> None:
 
 def false_wakes(data: Data, phrase: str) -> None:
     with _listening(phrase) as (daemon, room):
-        print(f"{phrase}, a quiet room: {_cost(daemon, room, _hiss(20)):.2f}% of a core")
         for name in ("long", "short", "noise"):
             samples = np.concatenate(data.sounds(name))
             cost, minutes = _cost(daemon, room, samples), len(samples) / sound.RATE / 60
@@ -103,8 +102,12 @@ def false_wakes(data: Data, phrase: str) -> None:
             )
 
 
-def _hiss(seconds: int) -> sound.Samples:
-    return np.random.default_rng(1).normal(0, 0.001, seconds * sound.RATE).astype(np.float32)
+def quiet_room(_: Data, phrase: str) -> None:
+    hiss = np.random.default_rng(1).normal(0, 0.001, 25 * sound.RATE).astype(np.float32)
+    with _listening(phrase) as (daemon, room), room.playing(hiss):
+        # The hiss sets in after total silence, as no room does.
+        time.sleep(4)
+        print(f"{phrase}, a quiet room: {cpu_percent([daemon.pid], 20)[0]:.2f}% of a core")
 
 
 def _cost(daemon: Daemon, room: sound.Room, samples: sound.Samples) -> float:
@@ -159,4 +162,4 @@ def interruption(data: Data, phrase: str) -> None:
         print(f", p50 {percentile(waits or [0], 0.5):.0f} ms after the word")
 
 
-PARTS = {"detection": detection, "false-wakes": false_wakes, "commands": commands, "interruption": interruption}
+PARTS = {"detection": detection, "false-wakes": false_wakes, "quiet-room": quiet_room, "commands": commands, "interruption": interruption}
