@@ -63,8 +63,7 @@ pub struct Router {
     last: Value,
     reports: mpsc::Receiver<Report>,
     timer_events: mpsc::Receiver<Event>,
-    /// Reloads take turns, so that the last one asked for is the one in force.
-    reloading: Arc<tokio::sync::Mutex<()>>,
+    reloads: reload::Reloads,
 }
 
 impl Router {
@@ -95,6 +94,7 @@ impl Router {
         };
         let services = builder.build()?;
 
+        let reloads = reload::spawn(builder.clone(), messages.clone())?;
         let signals = messages.clone();
         let signal = move |signal| drop(signals.blocking_send(Message::Microphone(signal)));
         let jobs = Jobs {
@@ -108,7 +108,7 @@ impl Router {
             tasks: Default::default(),
         };
         let machine = Machine::new(services.turn_settings(), jobs.history.last_turn(), Instant::now());
-        let (bus, questions, redactors, health, reloading) = Default::default();
+        let (bus, questions, redactors, health) = Default::default();
         let mut router = Self {
             machine,
             bus,
@@ -126,7 +126,7 @@ impl Router {
             last: json!({ "text": null }),
             reports,
             timer_events,
-            reloading,
+            reloads,
         };
         router.connect();
         router.listen(router.services.config.handsfree.enabled);

@@ -1,25 +1,38 @@
 //! Puts a config in force.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use serde_json::Value;
+use tokio::sync::mpsc;
 
 use super::{Message, Router};
 use crate::daemon::outbox::Responder;
-use crate::daemon::services::Services;
+use crate::daemon::services::{Builder, Services};
 use crate::protocol::{ErrorCode, Event, Failure, PartStatus};
-use crate::text::printable;
+use crate::text::{panic_message, printable};
 use crate::turn::Input;
+
+/// Where a reload is asked for, with whoever waits for its outcome.
+pub type Reloads = std::sync::mpsc::Sender<Option<Responder>>;
+
+/// One thread builds them all, in order, so the last one asked for is the one in force. On changing
+/// threads, the allocator would keep a config's worth of memory for each.
+pub fn spawn(builder: Builder, messages: mpsc::Sender<Message>) -> std::io::Result<Reloads> {
+    let (reloads, asked) = std::sync::mpsc::channel();
+    let build = move || {
+        for responder in asked {
+            let built = catch_unwind(AssertUnwindSafe(|| builder.build()))
+                .unwrap_or_else(|panic| Err(format!("reading the config crashed: {}", panic_message(&*panic))));
+            let _ = messages.blocking_send(Message::Reloaded(built, responder));
+        }
+    };
+    std::thread::Builder::new().name("reload".into()).spawn(build).map(|_| reloads)
+}
 
 impl Router {
     pub(super) fn reload(&self, responder: Option<Responder>) {
-        let (builder, messages, reloading) =
-            (self.builder.clone(), self.jobs.messages.clone(), Arc::clone(&self.reloading));
-        tokio::spawn(async move {
-            let _turn = reloading.lock().await;
-            let built = crate::system::blocking(move || builder.build()).await;
-            let _ = messages.send(Message::Reloaded(built, responder)).await;
-        });
+        let _ = self.reloads.send(responder);
     }
 
     pub(super) fn reloaded(&mut self, built: Result<Arc<Services>, String>, responder: Option<Responder>) {
