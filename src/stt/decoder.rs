@@ -10,6 +10,7 @@ use whisper_rs::{FullParams, SamplingStrategy, WhisperContext, WhisperError, Whi
 use super::engine::POSITION;
 use super::pieces::Piece;
 use super::sampling::{self, Distribution};
+use super::threads::Threads;
 use crate::audio::RATE;
 
 const ENGLISH: i32 = 0;
@@ -55,7 +56,7 @@ pub struct Attempt {
 pub struct Decoder {
     context: WhisperContext,
     state: WhisperState,
-    pub threads: usize,
+    pub threads: Threads,
     language: Option<i32>,
     vocabulary: Vec<String>,
     /// What the last encoder pass took for one position.
@@ -73,7 +74,7 @@ impl Decoder {
         Ok(Self {
             state: context.create_state()?,
             context,
-            threads,
+            threads: Threads::new(threads),
             language: Some(ENGLISH),
             vocabulary: vocabulary.to_vec(),
             encoding: Duration::ZERO,
@@ -172,14 +173,15 @@ impl Decoder {
     fn encode(&mut self, samples: &[f32], window: usize) -> Result<(), WhisperError> {
         // Only `full` can set the window. Asked for 100 ms, it does that, makes the spectrogram
         // of all the samples, and returns without running the model.
+        let threads = self.threads.count(Instant::now());
         let mut parameters = FullParams::new(SamplingStrategy::Greedy { best_of: 1 });
         parameters.set_duration_ms(100);
         parameters.set_audio_ctx(window as i32);
-        parameters.set_n_threads(self.threads as i32);
+        parameters.set_n_threads(threads as i32);
         parameters.set_temperature_inc(0.0);
         self.state.full(parameters, samples)?;
         let begun = Instant::now();
-        self.state.encode(0, self.threads)?;
+        self.state.encode(0, threads)?;
         self.encoding = begun.elapsed() / window as u32;
         Ok(())
     }
@@ -236,7 +238,11 @@ impl Decoder {
     }
 
     fn feed(&mut self, tokens: &[Token]) -> Result<(), WhisperError> {
-        self.state.decode(tokens, self.fed, self.threads)?;
+        let begun = Instant::now();
+        self.state.decode(tokens, self.fed, self.threads.count(begun))?;
+        if tokens.len() == 1 {
+            self.threads.token_took(begun.elapsed(), Instant::now());
+        }
         self.fed += tokens.len();
         Ok(())
     }

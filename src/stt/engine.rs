@@ -91,7 +91,7 @@ impl Engine {
 
     pub fn describe(&self) -> String {
         let window = ["", ", wide window", ", full window"][self.first_window];
-        format!("{} threads{window}", self.decoder.threads)
+        format!("{} threads{window}", self.decoder.threads.most)
     }
 
     /// What the encoder takes for a second of audio.

@@ -9,6 +9,7 @@ pub mod live;
 mod pieces;
 mod remote;
 mod sampling;
+mod threads;
 mod transcript;
 pub mod wake;
 mod worker;

@@ -1,0 +1,58 @@
+//! How many threads whisper gets. They spin while they wait for each other, so on a busy machine
+//! several are many times slower than one.
+
+use std::time::{Duration, Instant};
+
+/// A token that takes this many times the best time was held up.
+const HELD_UP: u32 = 6;
+
+/// Two that are held up within this time show that the cores are taken.
+const WITHIN: Duration = Duration::from_millis(500);
+
+/// After this, all threads are tried again.
+const RESPITE: Duration = Duration::from_secs(5);
+
+pub struct Threads {
+    pub most: usize,
+    best: Duration,
+    last_held_up: Option<Instant>,
+    /// Fewer threads, and until when.
+    reduced: Option<(usize, Instant)>,
+}
+
+impl Threads {
+    pub fn new(most: usize) -> Self {
+        Self { most, best: Duration::MAX, last_held_up: None, reduced: None }
+    }
+
+    pub fn count(&self, now: Instant) -> usize {
+        self.reduced.filter(|&(_, until)| now < until).map_or(self.most, |(fewer, _)| fewer)
+    }
+
+    pub fn token_took(&mut self, time: Duration, now: Instant) {
+        self.best = self.best.min(time);
+        let count = self.count(now);
+        if count > 1 && time > self.best * HELD_UP {
+            let again = self.last_held_up.replace(now).is_some_and(|last| now - last < WITHIN + time);
+            if again {
+                (self.reduced, self.last_held_up) = (Some((count / 2, now + RESPITE)), None);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn repeated_hold_ups_halve_the_threads_for_a_while() {
+        let (mut threads, now) = (Threads::new(4), Instant::now());
+        let mut after = |milliseconds| {
+            threads.token_took(Duration::from_millis(milliseconds), now);
+            threads.count(now)
+        };
+        assert_eq!([3, 4, 90, 90, 5, 90, 90, 90, 90].map(&mut after), [4, 4, 4, 2, 2, 2, 1, 1, 1]);
+        assert_eq!(threads.count(now + RESPITE), 4);
+    }
+}
