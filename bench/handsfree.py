@@ -162,4 +162,10 @@ def interruption(data: Data, phrase: str) -> None:
         print(f", p50 {percentile(waits or [0], 0.5):.0f} ms after the word")
 
 
-PARTS = {"detection": detection, "false-wakes": false_wakes, "quiet-room": quiet_room, "commands": commands, "interruption": interruption}
+PARTS = {
+    "detection": detection,
+    "false-wakes": false_wakes,
+    "quiet-room": quiet_room,
+    "commands": commands,
+    "interruption": interruption,
+}
