@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::pieces::{Cutter, Piece, WHOLE};
 use crate::audio::samples_in;
-use crate::audio::voice::{Endpointer, frames};
+use crate::audio::voice::{Endpointer, ONSET_FRAMES, frames};
 
 /// The shortest pause that starts a draft. Gaps within words are shorter.
 pub const DRAFT_PAUSE: Duration = Duration::from_millis(96);
@@ -102,7 +102,7 @@ impl Planner {
         let is_settled = |&(least, pause): &(usize, Duration)| length >= least && self.endpointer.quiet_for(pause);
         let settles = ended || (self.is_long && SETTLING.iter().any(is_settled));
         let is_current = self.draft_is_current();
-        if (settles || length > WHOLE.end) && is_current && (ended || self.endpointer.quiet_for(LONG_DONE)) {
+        if (settles || length > WHOLE.end) && is_current && (ended || self.is_truly_paused()) {
             (self.drafted, self.is_long) = (None, true);
             self.cutter.discard(length);
             return Some(Step::KeepDraft);
@@ -129,7 +129,13 @@ impl Planner {
         Some(Step::Draft(self.cutter.piece(speech)))
     }
 
-    pub fn draft_is_current(&self) -> bool {
+    /// A soft voice may not stand out from the room, and what a kept draft does not cover is lost.
+    fn is_truly_paused(&self) -> bool {
+        let since = self.drafted.and_then(|drafted| self.cutter.frames().get(drafted..)).unwrap_or_default();
+        self.endpointer.quiet_for(LONG_DONE) && since.iter().filter(|frame| frame.is_voiced()).count() < ONSET_FRAMES
+    }
+
+    fn draft_is_current(&self) -> bool {
         let frames = self.cutter.frames();
         self.drafted.zip(self.cutter.speech(frames.len())).is_some_and(|(drafted, speech)| {
             let since = frames.get(drafted..speech.with_margin.end).unwrap_or_default();
