@@ -31,6 +31,8 @@ impl Server {
         let socket = UnixStream::connect(pulseaudio::socket_path_from_env()?).ok()?;
         socket.set_read_timeout(Some(Duration::from_secs(3))).ok()?;
         // A server knows its own user without a cookie, but still wants one of the right length.
+        // Unless credentials are asked for here, they are sent only if the server has asked first.
+        let _ = rustix::net::sockopt::set_socket_passcred(&socket, true);
         let files = [Some(paths::config_home().join("pulse/cookie")), pulseaudio::cookie_path_from_env()];
         let cookie = files.iter().flatten().flat_map(std::fs::read).find(|cookie| cookie.len() == COOKIE_BYTES);
         Client::new_unix(c"stt-assistant", socket, Some(cookie.unwrap_or(vec![0; COOKIE_BYTES]))).ok().map(Self)

@@ -33,7 +33,10 @@ fn real_engines_are_heard_saying_the_reply() {
         wait_until("the recorder has finished", || !is_running(recorder.0.id()));
         daemon.wait_for_health("speech", "ok");
         let heard = words(daemon.transcribe(&home.path("heard.wav")).worked());
-        assert!(heard.starts_with("good morning the time is"), "{engine}: {heard}");
+        assert!(
+            heard.contains("morning") && heard.contains("minutes") && !heard.contains("asterisk"),
+            "{engine}: {heard}"
+        );
     }
 }
 

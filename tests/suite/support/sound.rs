@@ -60,7 +60,8 @@ impl Room {
     /// Sends a request that starts a recording, and waits until samples flow.
     pub fn press(&self, daemon: &mut Client, request: Value) {
         daemon.ask(request);
-        daemon.wait_for(json!({ "event": "microphone", "open": true }));
+        // No event comes if it is still open from the turn before.
+        wait_until("the microphone opens", || daemon.cmd("status")["microphone_open"] == true);
     }
 
     /// Holds the key for the length of a clip.
