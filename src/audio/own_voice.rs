@@ -95,7 +95,9 @@ impl Canceller {
         self.waiting.extend(samples);
         let ([mut played, mut heard, mut clean], mut cleaned) = ([(); 3].map(|()| Block::new(1, 1)), Vec::new());
         for block in self.waiting.chunks_exact(BLOCK_SIZE) {
-            played.view_mut(0, 0).fill_with(|| lock(&voice.0).playing.pop_front().unwrap_or(0.0) * SCALE);
+            let mut shared = lock(&voice.0);
+            played.view_mut(0, 0).fill_with(|| shared.playing.pop_front().unwrap_or(0.0) * SCALE);
+            drop(shared);
             heard.view_mut(0, 0).iter_mut().zip(block).for_each(|(scaled, sample)| *scaled = sample * SCALE);
             self.processor.buffer_render(&played);
             self.processor.process_capture(false, false, Some(&mut clean), &mut heard);

@@ -37,6 +37,10 @@ impl Warmer {
 
     /// A command that starts with `text` is being spoken.
     pub fn expect(&self, services: &Arc<Services>, text: &str, language: &str) {
+        if services.kept_warm.is_none() {
+            self.wishes.send_replace(None);
+            return;
+        }
         let is_phrase = !text.is_empty()
             && services.config.executor.phrases
             && services.phrases.find(text, language, &services.gate.registry).is_some();
