@@ -48,6 +48,8 @@ impl Device {
                 .map(|source| Self::OnServer(source.into()))
                 .map_err(unknown);
         }
+        // ALSA prints a line for each thing that it fails to find, and our own error says what matters.
+        let _ = alsa::Output::local_error_handler();
         let (host, name) = (cpal::default_host(), wanted.trim_start_matches("alsa:"));
         let all = || host.input_devices().into_iter().flatten();
         let is_wanted = |device: &cpal::Device| {
