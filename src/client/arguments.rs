@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 
 use crate::config::KeyBackend;
+use crate::models::engine::Backend;
 use crate::protocol::{Mode, Switch, TurnId, Until};
 
 /// Controls the voice assistant's daemon
@@ -100,7 +101,7 @@ pub enum Command {
         #[arg(long, value_name = "FILE")]
         config: Option<PathBuf>,
     },
-    /// Get the models, and install the config and the user services
+    /// Get the engine and the models, and install the config and the user services
     Setup(Setup),
     /// Check each part, and say how to fix what fails
     Doctor {
@@ -110,6 +111,9 @@ pub enum Command {
     /// Get, list and remove models
     #[command(subcommand)]
     Model(Model),
+    /// Get the program that runs language models
+    #[command(subcommand)]
+    Engine(Engine),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
     /// Write the manual pages into a folder
@@ -139,6 +143,9 @@ pub struct Setup {
     /// Get no language model
     #[arg(long)]
     pub no_llm: bool,
+    /// Use the llama-server or Ollama that runs on this machine, without asking
+    #[arg(long, conflicts_with = "no_llm")]
+    pub use_running: bool,
 }
 
 #[derive(Args)]
@@ -220,4 +227,14 @@ pub enum Model {
     List,
     /// Delete an installed model
     Remove { name: String },
+}
+
+#[derive(Subcommand)]
+pub enum Engine {
+    /// Install llama.cpp's own release, unless the llama-server on PATH is tuned already
+    Pull {
+        /// Install this build, whatever is there [default: vulkan where there is a GPU, else cpu]
+        #[arg(long, value_enum)]
+        backend: Option<Backend>,
+    },
 }

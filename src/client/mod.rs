@@ -5,6 +5,7 @@ mod bar;
 mod connection;
 mod console;
 mod doctor;
+mod engine;
 mod history;
 mod hotkey;
 mod model;
@@ -100,6 +101,7 @@ fn run(command: Command, socket: &Path, json: bool) -> Outcome {
         Command::Setup(options) => setup::run(&options),
         Command::Doctor { config } => doctor::run(socket, config.as_deref(), json),
         Command::Model(command) => model::run(command, json),
+        Command::Engine(command) => engine::run(command, json),
         Command::Man { folder } => Ok(clap_mangen::generate_to(Arguments::command(), &folder)
             .map_err(|error| format!("cannot write into {}: {error}", folder.display()))?),
         Command::Completions { shell } => {

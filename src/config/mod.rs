@@ -220,6 +220,7 @@ fn http_url<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>
 pub enum ToolMode {
     Native,
     Schema,
+    Grammar,
     Auto,
 }
 

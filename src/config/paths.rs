@@ -33,6 +33,14 @@ pub fn models_folder() -> PathBuf {
     data_home().join(APP).join("models")
 }
 
+pub fn engine_folder() -> PathBuf {
+    data_home().join(APP).join("engine")
+}
+
+pub fn cache_folder() -> PathBuf {
+    base("XDG_CACHE_HOME", ".cache").join(APP)
+}
+
 pub fn state_folder() -> PathBuf {
     base("XDG_STATE_HOME", ".local/state").join(APP)
 }

@@ -111,15 +111,17 @@ impl Jobs {
     ) -> Arc<Mutex<Redactor>> {
         let job = Job::default();
         let link = Link { job: id, reports: self.reports.clone(), cancel: job.abort.clone() };
-        let passage = Passage::new(Arc::clone(&services.gate), link.clone(), options.dry_run);
+        let mut passage = Passage::new(Arc::clone(&services.gate), link.clone(), options.dry_run);
         let redactor = Arc::clone(&passage.redactor);
         let executor = match options.mode {
             Mode::Dictate => Ok(services.dictation.clone() as Arc<dyn Executor>),
             _ => services.executor(options.executor.as_deref()),
         };
+        let phrases = Arc::clone(&services.phrases);
         self.spawn(id, job, async move {
             match executor {
                 Ok(executor) => {
+                    passage.counts = phrases.counts(&text, &language);
                     link.report(Progress::Route(executor.name().to_owned())).await;
                     Context::new(passage, language).drive(&*executor, &text).await;
                 }

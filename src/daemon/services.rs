@@ -67,8 +67,7 @@ impl Builder {
             client: Arc::new(reviewing),
             every_calls: config.checkpoint.every_calls,
         };
-        let tool_caller =
-            Arc::new(executor::llm::Llm { client: Arc::clone(&llm), recent: self.recent.clone(), reviewer });
+        let tool_caller = Arc::new(executor::llm::Llm::new(Arc::clone(&llm), self.recent.clone(), reviewer));
         let built_in: [Arc<dyn Executor>; _] = [
             Arc::new(executor::Null),
             tool_caller.clone(),

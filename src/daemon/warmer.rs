@@ -62,7 +62,13 @@ async fn warm(mut wishes: watch::Receiver<Option<Wish>>, mut held: watch::Receiv
         let Some(llm) = &services.kept_warm else { continue };
         let Some(prompt) = llm.prompt_ahead(&services.gate, &command).await else { continue };
         let this = Some((epoch, prompt.fingerprint()));
-        if this != sent && !*held.borrow() && prompt.send(&services.llm).await {
+        if this == sent || *held.borrow() {
+            continue;
+        }
+        if command.is_empty() {
+            llm.save_ahead(&prompt).await;
+        }
+        if !*held.borrow() && llm.send_ahead(&prompt).await {
             sent = this;
         }
     }

@@ -1,5 +1,5 @@
 use std::panic::AssertUnwindSafe;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use futures_util::FutureExt;
 use serde::Serialize;
@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
 use super::Executor;
-use crate::protocol::{ErrorCode, Event, Failure, Usage};
+use crate::protocol::{ErrorCode, Event, Failure, SideEffect, Usage};
 use crate::system::lock;
 use crate::text::panic_message;
 use crate::tools::gate::{Answer, Call, Caller, Gate, Passage};
@@ -29,18 +29,29 @@ pub struct ToolSpec {
     pub signature: String,
     /// The MCP server that it comes from.
     pub server: Option<String>,
+    pub(super) mutates: bool,
 }
 
 impl ToolSpec {
-    pub(super) async fn offered(gate: &Gate, dry_run: bool) -> Vec<Self> {
-        let describe = |entry: Arc<Entry>| Self {
+    pub(super) fn of(entry: &Entry) -> Self {
+        Self {
             name: entry.tool.name.clone(),
             description: entry.tool.description.clone(),
             parameters: entry.plain_parameters.clone(),
             signature: entry.tool.signature(),
             server: entry.tool.server.clone(),
-        };
-        gate.offered(dry_run).await.into_iter().map(describe).collect()
+            mutates: entry.tool.side_effect == SideEffect::Mutating,
+        }
+    }
+
+    pub(super) async fn offered(gate: &Gate, also_unavailable: bool) -> Vec<Self> {
+        gate.offered(also_unavailable).await.iter().map(|entry| Self::of(entry)).collect()
+    }
+
+    /// Its signature and what it does. Of an MCP tool's description, only the first sentence earns its tokens.
+    pub(super) fn brief_line(&self) -> String {
+        let first_sentence = self.description.split_once(". ").filter(|_| self.server.is_some());
+        format!("{}: {}", self.signature, first_sentence.map_or(self.description.as_str(), |(first, _)| first))
     }
 
     /// The schema to hold a model to when it writes the arguments.

@@ -7,6 +7,8 @@ pub mod phrases;
 pub mod plan;
 pub mod recent;
 mod shortlist;
+#[cfg(test)]
+mod tests;
 
 use async_trait::async_trait;
 pub use context::{Context, ToolSpec};

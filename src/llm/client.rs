@@ -1,127 +1,128 @@
-//! Chat requests, and what the server at the other end can do.
+//! Chat requests to one server.
 
 use std::sync::Mutex;
-use std::time::{Duration, Instant};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
-use reqwest::{Method, RequestBuilder, Response};
+use reqwest::{RequestBuilder, StatusCode};
 use serde_json::{Value, json};
 
-use super::completion::{Assembler, Completion, error_message};
+use super::address::Address;
+use super::capabilities::{Capabilities, Software};
+use super::completion::Completion;
+use super::launch::{AUX_SLOT, COMMAND_SLOT};
 use super::managed::{self, Endpoint};
-use super::sse::EventReader;
+use super::request::{self, Chat};
+use super::response::{self, Fault, Hold};
 use crate::config;
 use crate::system::health::Reporter;
 use crate::system::{http, lock};
-use crate::text::{root_cause, summary};
-
-/// The most that one reply may weigh on the wire.
-const MAX_RESPONSE: usize = 32 << 20;
+use crate::text::root_cause;
 
 const PROBE_TIMEOUT: Duration = Duration::from_secs(3);
-
-#[derive(Clone, Copy, Debug)]
-pub struct Capabilities {
-    pub native_tools: bool,
-    /// Tokens in one slot.
-    pub context: usize,
-    /// `None` on servers other than llama-server.
-    pub slots: Option<u64>,
-}
-
-#[derive(Default)]
-pub struct Chat<'a> {
-    pub messages: &'a [Value],
-    pub tools: &'a [Value],
-    /// A JSON Schema that the reply must follow.
-    pub schema: Option<&'a Value>,
-    /// Side work, which goes to the auxiliary slot with settings of its own.
-    pub aside: Option<Aside>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Aside {
-    pub temperature: f64,
-    pub max_tokens: usize,
-}
 
 pub struct Client {
     pub settings: config::Llm,
     http: reqwest::Client,
-    base: String,
+    address: Address,
     api_key: Option<String>,
     managed: Option<Endpoint>,
     health: Reporter,
     /// Forgotten after a failure, since the server may come back as another.
     capabilities: Mutex<Option<Capabilities>>,
+    /// Fields without which the server answered a request that it had refused.
+    refused_fields: Mutex<Vec<&'static str>>,
+    /// The model has reasoned without an opening mark, and so may again.
+    reasons_unmarked: AtomicBool,
 }
 
 impl Client {
     /// A client for `llm.url`, or for the daemon's own server if there is none.
     pub fn new(settings: config::Llm, own: Option<&Endpoint>, health: Reporter) -> Result<Self, String> {
-        let url = settings.url.as_deref().unwrap_or(managed::URL).trim_end_matches('/');
-        let base = url.trim_end_matches("/chat/completions").trim_end_matches("/v1").to_owned();
+        let address = Address::parse(settings.url.as_deref().unwrap_or(managed::URL))?;
         let managed = own.filter(|_| settings.url.is_none()).cloned();
-        let mut http = http::client_for(&base.parse().map_err(|error| format!("llm.url: {error}"))?);
+        let mut http = http::client_for(&address.chat);
         if let Some(own) = &managed {
             http = http.unix_socket(own.socket.clone());
         }
         // llama-server closes idle connections, and a request that races with that would fail.
         let http = http.pool_max_idle_per_host(0).read_timeout(Duration::from_secs(settings.timeout_secs));
         let http = http.build().map_err(|error| format!("cannot set up HTTP: {}", root_cause(&error)))?;
-        Ok(Self { api_key: settings.api_key(), settings, http, base, managed, health, capabilities: Mutex::default() })
+        Ok(Self {
+            api_key: settings.api_key(),
+            settings,
+            http,
+            address,
+            managed,
+            health,
+            capabilities: Mutex::default(),
+            refused_fields: Mutex::default(),
+            reasons_unmarked: AtomicBool::new(false),
+        })
     }
 
     pub fn slot(&self) -> Option<u8> {
-        self.settings.slot_id.or(self.managed.as_ref().map(|_| managed::COMMAND_SLOT))
+        self.settings.slot_id.or(self.managed.as_ref().map(|_| COMMAND_SLOT))
+    }
+
+    fn slot_for(&self, chat: &Chat<'_>) -> Option<u8> {
+        match chat.aside {
+            Some(_) => self.settings.aux_slot_id.or(self.managed.as_ref().map(|_| AUX_SLOT)),
+            None => self.slot(),
+        }
     }
 
     pub async fn capabilities(&self) -> Result<Capabilities, String> {
         if let Some(endpoint) = &self.managed {
             endpoint.wait(Duration::from_secs(self.settings.timeout_secs)).await?;
         }
-        if let Some(known) = *lock(&self.capabilities) {
+        if let Some(known) = lock(&self.capabilities).clone() {
             return Ok(known);
         }
-        let probed = self.probe().await;
-        *lock(&self.capabilities) = probed.as_ref().ok().copied();
+        let probed = self.probe().await.map_err(|fault| self.describe(fault));
+        *lock(&self.capabilities) = probed.as_ref().ok().cloned();
         self.report(probed.as_ref().err());
         probed
     }
 
-    async fn probe(&self) -> Result<Capabilities, String> {
-        let response = self
-            .request(Method::GET, "props")
-            .timeout(PROBE_TIMEOUT)
-            .send()
-            .await
-            .map_err(|error| self.describe(&error))?;
-        // Other servers have no such page, which is no fault. One that is still loading is.
-        let props = match response.status().as_u16() {
-            503 => return Err(refusal(response).await),
-            _ => serde_json::from_slice(&http::read_up_to(response, MAX_RESPONSE).await.unwrap_or_default())
-                .unwrap_or(Value::Null),
-        };
-        let supports = |what: &str| props["chat_template_caps"][what] != false;
-        let context = props["default_generation_settings"]["n_ctx"].as_u64().filter(|&tokens| tokens > 0);
-        Ok(Capabilities {
-            native_tools: supports("supports_tools") && supports("supports_tool_calls"),
-            context: context.map_or(self.settings.context_size, |tokens| tokens as usize),
-            slots: props["total_slots"].as_u64(),
-        })
+    async fn probe(&self) -> Result<Capabilities, Fault> {
+        let props = self.page("props").await?;
+        let is_llama_server = props.get("total_slots").is_some();
+        let version = if is_llama_server { Value::Null } else { self.page("api/version").await.unwrap_or_default() };
+        Ok(Capabilities::read(&props, &version, &self.settings))
+    }
+
+    /// The models that an Ollama has installed.
+    pub async fn models(&self) -> Vec<String> {
+        let listing = self.page("v1/models").await.unwrap_or_default();
+        let models = listing["data"].as_array().into_iter().flatten();
+        models.filter_map(|model| model["id"].as_str().map(str::to_owned)).collect()
+    }
+
+    /// Null if the server has no such page, which is no fault. A server that is still loading is one.
+    async fn page(&self, name: &str) -> Result<Value, Fault> {
+        let response = self.authorised(self.http.get(self.address.page(name))).timeout(PROBE_TIMEOUT).send().await?;
+        if response.status() == StatusCode::SERVICE_UNAVAILABLE {
+            return Err(response::refusal(response).await);
+        }
+        let body = http::read_up_to(response, response::MAX_BYTES).await.unwrap_or_default();
+        Ok(serde_json::from_slice(&body).unwrap_or_default())
     }
 
     /// The daemon's own server reports for itself.
     fn report(&self, fault: Option<&String>) {
-        let slots = lock(&self.capabilities).and_then(|known| known.slots);
-        match (fault, self.slot().zip(slots)) {
+        let known = lock(&self.capabilities).clone();
+        let slots = known.as_ref().and_then(|known| known.slots);
+        match (fault, self.slot().zip(slots), known) {
             _ if self.managed.is_some() => {}
-            (Some(cause), _) => self.health.degraded(cause),
-            (None, Some((slot, slots))) if u64::from(slot) >= slots => {
+            (Some(cause), ..) => self.health.degraded(cause),
+            (None, Some((slot, slots)), _) if u64::from(slot) >= slots => {
                 self.health.degraded(format!(
                     "llm.slot_id is {slot}, but the server has {slots} slots, counted from 0, and will use another"
                 ));
             }
-            (None, _) => self.health.ok(self.address()),
+            (None, _, Some(known)) => self.health.ok(format!("{} at {}", known.name, self.place())),
+            (None, _, None) => self.health.ok(self.place()),
         }
     }
 
@@ -131,7 +132,8 @@ impl Client {
         chat: Chat<'_>,
         on_text: impl FnMut(String) -> F,
     ) -> Result<Completion, String> {
-        let completion = self.exchange(&self.body(&chat), on_text).await;
+        let _not_saving = self.wait_for_saving().await;
+        let completion = self.negotiate(self.body(&chat), on_text).await.map_err(|fault| self.describe(fault));
         if completion.is_err() {
             *lock(&self.capabilities) = None;
         }
@@ -147,137 +149,106 @@ impl Client {
 
     /// Fills the slot's cache. A failure is not reported, since the next real request will meet it too.
     pub async fn prefill(&self, chat: Chat<'_>) -> bool {
-        // A schema is no part of the prompt, and takes time to compile.
-        let mut body = self.body(&Chat { schema: None, ..chat });
+        let _not_saving = self.wait_for_saving().await;
+        self.read_prompt(chat).await
+    }
+
+    /// Has the daemon's own server read `chat`, and keeps that for its next start, unless it is kept already.
+    pub async fn keep_across_restarts(&self, chat: Chat<'_>) {
+        let (Some(own), Some(slot)) = (&self.managed, self.slot_for(&chat)) else { return };
+        let Some(name) = own.saved_slots.claim(slot, &chat.fingerprint()) else { return };
+        // The long first reading holds nobody up. The second takes out whatever a command has added since.
+        self.prefill(chat).await;
+        let _alone = own.saved_slots.in_use.write().await;
+        if self.read_prompt(chat).await {
+            own.saved_slots.save(&self.http, slot, &name).await;
+        }
+    }
+
+    async fn wait_for_saving(&self) -> Option<tokio::sync::RwLockReadGuard<'_, ()>> {
+        Some(self.managed.as_ref()?.saved_slots.in_use.read().await)
+    }
+
+    async fn read_prompt(&self, chat: Chat<'_>) -> bool {
+        // A constraint is no part of the prompt, and takes time to compile.
+        let mut body = self.body(&Chat { constraint: None, ..chat });
         body["max_tokens"] = json!(1);
-        self.exchange(&body, |_| std::future::ready(())).await.is_ok()
+        self.negotiate(body, |_| std::future::ready(())).await.is_ok()
+    }
+
+    fn software(&self) -> Software {
+        lock(&self.capabilities).as_ref().map(|known| known.software).unwrap_or_default()
     }
 
     fn body(&self, chat: &Chat<'_>) -> Value {
-        let settings = &self.settings;
-        let mut body = json!({
-            "messages": chat.messages,
-            "stream": settings.stream,
-            "temperature": settings.temperature,
-            "top_p": settings.top_p,
-            "max_tokens": settings.max_tokens,
-            "stop": settings.stop,
-            "chat_template_kwargs": { "enable_thinking": false },
-        });
-        if let Some(model) = settings.model.as_ref().filter(|_| self.managed.is_none()) {
-            body["model"] = json!(model);
+        request::body(chat, &self.settings, self.software(), self.slot_for(chat))
+    }
+
+    /// Sends a request, and again without the fields that the server refuses. Each try has fewer, so this ends.
+    async fn negotiate<F: Future<Output = ()>>(
+        &self,
+        mut body: Value,
+        mut on_text: impl FnMut(String) -> F,
+    ) -> Result<Completion, Fault> {
+        let mut left_out = lock(&self.refused_fields).clone();
+        // If leaving out the extensions was a wrong guess, the refusal that led to it has the cause.
+        let mut unexplained = None;
+        loop {
+            request::leave_out(&left_out, &mut body);
+            let (status, message) = match self.exchange(&body, &mut on_text).await {
+                Ok(completion) => {
+                    left_out.retain(|field| request::is_refused_for_good(field));
+                    *lock(&self.refused_fields) = left_out;
+                    return Ok(completion);
+                }
+                Err(Fault::Refused { status, message }) => (status, message),
+                Err(other) => return Err(other),
+            };
+            let mut fields = request::named_in(&message, &body);
+            let refusal = Fault::Refused { status, message };
+            if fields.is_empty() {
+                let is_bad_request = [StatusCode::BAD_REQUEST, StatusCode::UNPROCESSABLE_ENTITY].contains(&status);
+                if is_bad_request && self.software() == Software::Other {
+                    fields = request::extensions_in(&body);
+                }
+                if fields.is_empty() {
+                    return Err(unexplained.unwrap_or(refusal));
+                }
+                unexplained = Some(refusal);
+            }
+            left_out.extend(fields);
         }
-        if let Some(Aside { temperature, max_tokens }) = chat.aside {
-            (body["temperature"], body["max_tokens"]) = (json!(temperature), json!(max_tokens));
-        }
-        let aux_slot = settings.aux_slot_id.or(self.managed.as_ref().map(|_| managed::AUX_SLOT));
-        if let Some(slot) = if chat.aside.is_some() { aux_slot } else { self.slot() } {
-            body["id_slot"] = json!(slot);
-            body["cache_prompt"] = json!(true);
-        }
-        if settings.stream {
-            body["stream_options"] = json!({ "include_usage": true });
-        }
-        if !chat.tools.is_empty() {
-            body["tools"] = json!(chat.tools);
-            body["tool_choice"] = json!("auto");
-        }
-        if let Some(schema) = chat.schema {
-            body["response_format"] =
-                json!({ "type": "json_schema", "json_schema": { "name": "answer", "schema": schema } });
-        }
-        body
     }
 
     async fn exchange<F: Future<Output = ()>>(
         &self,
         body: &Value,
-        mut on_text: impl FnMut(String) -> F,
-    ) -> Result<Completion, String> {
-        let mut response = self
-            .request(Method::POST, "v1/chat/completions")
-            .json(body)
-            .send()
-            .await
-            .map_err(|error| self.describe(&error))?;
-        if !response.status().is_success() {
-            return Err(refusal(response).await);
-        }
-        let is_json =
-            response.headers().get("content-type").is_some_and(|kind| kind.as_bytes().starts_with(b"application/json"));
-        let mut assembler = Assembler::default();
-        if is_json || body["stream"] == false {
-            on_text(
-                assembler
-                    .push(&http::read_up_to(response, MAX_RESPONSE).await.map_err(|error| self.describe(&error))?)?,
-            )
-            .await;
-            return assembler.finish();
-        }
-        let (mut reader, mut received) = (EventReader::default(), 0);
-        let mut last_event = Instant::now();
-        loop {
-            let chunk = response.chunk().await.map_err(|error| self.describe(&error))?;
-            // Pings keep a connection alive, and show no progress.
-            if last_event.elapsed().as_secs() > self.settings.timeout_secs {
-                return Err(self.too_slow());
-            }
-            // The blank line completes a last event that the server left open.
-            let bytes = chunk.as_deref().unwrap_or(b"\n\n");
-            received += bytes.len();
-            if received > MAX_RESPONSE {
-                return Err("the server's answer is larger than 32 MiB".into());
-            }
-            for event in reader.push(bytes) {
-                last_event = Instant::now();
-                if event == "[DONE]" {
-                    return assembler.finish();
-                }
-                on_text(assembler.push(event.as_bytes())?).await;
-            }
-            if chunk.is_none() {
-                return assembler.finish();
-            }
-        }
+        on_text: impl FnMut(String) -> F,
+    ) -> Result<Completion, Fault> {
+        let response = self.authorised(self.http.post(self.address.chat.clone())).json(body).send().await?;
+        let hold = match self.software() {
+            _ if self.reasons_unmarked.load(Ordering::Relaxed) => Hold::UntilReasoningEnds,
+            Software::Other => Hold::Briefly,
+            // These two know their models' templates, and put reasoning in a field of its own.
+            Software::LlamaServer | Software::Ollama => Hold::Never,
+        };
+        let completion = response::read(response, &self.settings, hold, on_text).await?;
+        self.reasons_unmarked.fetch_or(completion.reasoned_unmarked, Ordering::Relaxed);
+        Ok(completion)
     }
 
-    fn request(&self, method: Method, path: &str) -> RequestBuilder {
-        let request = self.http.request(method, format!("{}/{path}", self.base));
+    fn authorised(&self, request: RequestBuilder) -> RequestBuilder {
         match &self.api_key {
             Some(key) => request.bearer_auth(key),
             None => request,
         }
     }
 
-    /// Where the server is, without any password in its URL.
-    fn address(&self) -> String {
-        let url = reqwest::Url::parse(&self.base).ok().filter(|_| self.managed.is_none());
-        url.map_or("the daemon's llama-server".into(), |url| url.origin().ascii_serialization())
+    fn place(&self) -> String {
+        if self.managed.is_some() { "the daemon's llama-server".into() } else { self.address.origin() }
     }
 
-    fn too_slow(&self) -> String {
-        format!("{} did not answer in time; its slot may be busy, or llm.timeout_secs too low", self.address())
+    fn describe(&self, fault: Fault) -> String {
+        fault.describe(&self.place())
     }
-
-    fn describe(&self, error: &reqwest::Error) -> String {
-        let (address, cause) = (self.address(), root_cause(error));
-        if error.is_connect() {
-            format!("cannot reach {address} ({cause}); start the server, or correct llm.url")
-        } else if error.is_timeout() {
-            self.too_slow()
-        } else {
-            format!("the connection to {address} broke ({cause})")
-        }
-    }
-}
-
-async fn refusal(response: Response) -> String {
-    let status = response.status();
-    let body = http::read_up_to(response, MAX_RESPONSE).await.unwrap_or_default();
-    let message = serde_json::from_slice(&body).ok().as_ref().and_then(error_message);
-    let advice = if status == 401 { "; put the key in the variable that llm.api_key_env names" } else { "" };
-    format!(
-        "the server answered {status}: {}{advice}",
-        summary(&message.unwrap_or_else(|| String::from_utf8_lossy(&body).into()), 400)
-    )
 }

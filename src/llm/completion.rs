@@ -14,6 +14,8 @@ pub struct Completion {
     pub calls: Vec<RawCall>,
     /// The model ran out of tokens, so the text and the calls may be half written.
     pub truncated: bool,
+    /// The text began with reasoning that had no opening mark.
+    pub reasoned_unmarked: bool,
     pub usage: Usage,
 }
 
@@ -27,8 +29,7 @@ pub struct RawCall {
 
 #[derive(Default)]
 pub struct Assembler {
-    text: String,
-    thinking: ThinkingFilter,
+    pub text: ThinkingFilter,
     calls: Vec<RawCall>,
     /// The place in `calls` of the latest call with each `index`.
     places: BTreeMap<u64, usize>,
@@ -46,8 +47,8 @@ pub fn error_message(body: &Value) -> Option<String> {
 }
 
 impl Assembler {
-    /// Takes a chunk or a whole body, and returns the reply text that is new in it.
-    pub fn push(&mut self, json: &[u8]) -> Result<String, String> {
+    /// Takes a chunk or a whole body.
+    pub fn push(&mut self, json: &[u8]) -> Result<(), String> {
         let body: Value =
             serde_json::from_slice(json).map_err(|error| format!("the server's answer is not JSON ({error})"))?;
         if let Some(message) = error_message(&body) {
@@ -58,7 +59,7 @@ impl Assembler {
         if let Some(reason) = choice["finish_reason"].as_str().filter(|reason| !reason.is_empty()) {
             self.finish_reason = Some(reason.to_owned());
         }
-        let Some(part) = choice.get("delta").or(choice.get("message")) else { return Ok(String::new()) };
+        let Some(part) = choice.get("delta").or(choice.get("message")) else { return Ok(()) };
         let whole = choice.get("delta").is_none();
         if whole {
             self.finish_reason.get_or_insert_default();
@@ -68,9 +69,8 @@ impl Assembler {
         }
         // A last chunk may repeat the whole message after its deltas.
         let content = part["content"].as_str().filter(|_| !whole || self.text.is_empty());
-        let delta = self.thinking.push(content.unwrap_or_default());
-        self.text.push_str(&delta);
-        Ok(delta)
+        self.text.push(content.unwrap_or_default());
+        Ok(())
     }
 
     fn read_call(&mut self, part: &Value, whole: bool) {
@@ -117,6 +117,12 @@ impl Assembler {
 
     pub fn finish(self) -> Result<Completion, String> {
         let reason = self.finish_reason.ok_or("the reply was cut off before it finished")?;
-        Ok(Completion { text: self.text, calls: self.calls, truncated: reason == "length", usage: self.usage })
+        Ok(Completion {
+            text: self.text.reply().to_owned(),
+            calls: self.calls,
+            truncated: reason == "length",
+            reasoned_unmarked: self.text.was_unmarked(),
+            usage: self.usage,
+        })
     }
 }

@@ -3,6 +3,7 @@
 use std::convert::Infallible;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use tokio::io::{AsyncBufReadExt, BufReader};
@@ -10,19 +11,19 @@ use tokio::process::ChildStderr;
 use tokio::sync::watch;
 use tokio::task::JoinHandle;
 
-use crate::config::{self, paths};
-use crate::models::Model;
+use super::build::{self, Build};
+use super::launch::Launch;
+use super::saved_slots::SavedSlots;
+use crate::config;
 use crate::protocol::PartStatus;
 use crate::system::backoff::Backoff;
 use crate::system::health::Reporter;
-use crate::system::process::{self, Group};
-use crate::system::{files, http};
+use crate::system::process::Group;
+use crate::system::{files, http, lock};
 use crate::text::summary;
 
 /// Only a label: the connection goes to the socket.
 pub const URL: &str = "http://localhost";
-pub const COMMAND_SLOT: u8 = 0;
-pub const AUX_SLOT: u8 = 1;
 
 #[derive(Clone, PartialEq)]
 enum Phase {
@@ -31,39 +32,11 @@ enum Phase {
     Down(String),
 }
 
-/// The settings that take a restart to change.
-#[derive(Clone, PartialEq)]
-pub struct Launch {
-    pub program: PathBuf,
-    pub model: PathBuf,
-    arguments: Vec<String>,
-}
-
-impl Launch {
-    pub fn new(settings: &config::Llm) -> Result<Self, String> {
-        let program = process::find_program(paths::expand_home(&settings.server_program)).ok_or_else(|| {
-            format!(
-                "{} is not installed; install llama.cpp or set llm.url, then run `sttctl reload`",
-                settings.server_program.display()
-            )
-        })?;
-        let model = settings.model.as_deref().map_or_else(Model::default_llm, Model::named)?.installed()?;
-        let slots =
-            1 + usize::from(settings.slot_id.unwrap_or(COMMAND_SLOT).max(settings.aux_slot_id.unwrap_or(AUX_SLOT)));
-        // With no explicit slot count, llama-server moves an idle slot's cache out from under it.
-        let fixed = format!(
-            "--parallel {slots} --ctx-size {} --cache-ram 0 --poll 0 --jinja --no-webui",
-            slots * settings.context_size
-        );
-        let arguments = fixed.split(' ').map(str::to_owned).chain(settings.server_args.clone()).collect();
-        Ok(Self { program, model, arguments })
-    }
-}
-
 /// Where the server listens, and whether it does.
 #[derive(Clone)]
 pub struct Endpoint {
     pub socket: PathBuf,
+    pub(super) saved_slots: Arc<SavedSlots>,
     phase: watch::Receiver<Phase>,
 }
 
@@ -81,7 +54,7 @@ impl Endpoint {
 }
 
 pub struct Server {
-    socket: PathBuf,
+    endpoint: Endpoint,
     wanted: watch::Sender<Option<Launch>>,
     status: Status,
     supervisor: JoinHandle<()>,
@@ -94,10 +67,10 @@ struct Status {
 }
 
 impl Status {
-    fn set(&self, phase: Phase, model: &str) {
+    fn set(&self, phase: Phase, running: &str) {
         match &phase {
-            Phase::Loading => self.health.report(PartStatus::Loading, model),
-            Phase::Ready => self.health.ok(model),
+            Phase::Loading => self.health.report(PartStatus::Loading, running),
+            Phase::Ready => self.health.ok(running),
             Phase::Down(cause) => self.health.degraded(cause),
         }
         self.phase.send_replace(phase);
@@ -107,15 +80,19 @@ impl Status {
 impl Server {
     /// Starts nothing until it is configured. `folder` will hold the socket.
     pub fn new(folder: &Path, health: Reporter) -> Self {
-        let socket = folder.join("llama.sock");
         let (wanted, changes) = watch::channel(None);
         let status = Status { phase: watch::Sender::new(Phase::Loading), health };
-        let supervisor = tokio::spawn(supervise(changes, socket.clone(), status.clone()));
-        Self { socket, wanted, status, supervisor }
+        let endpoint = Endpoint {
+            socket: folder.join("llama.sock"),
+            saved_slots: Arc::new(SavedSlots::new()),
+            phase: status.phase.subscribe(),
+        };
+        let supervisor = tokio::spawn(supervise(changes, endpoint.clone(), status.clone()));
+        Self { endpoint, wanted, status, supervisor }
     }
 
     pub fn endpoint(&self) -> Endpoint {
-        Endpoint { socket: self.socket.clone(), phase: self.status.phase.subscribe() }
+        self.endpoint.clone()
     }
 
     /// Starts, restarts or (with `None`) stops the server, as far as the settings changed.
@@ -142,7 +119,7 @@ impl Server {
     }
 }
 
-async fn supervise(mut wanted: watch::Receiver<Option<Launch>>, socket: PathBuf, status: Status) {
+async fn supervise(mut wanted: watch::Receiver<Option<Launch>>, endpoint: Endpoint, status: Status) {
     let mut open = true;
     while open {
         let launch = wanted.borrow_and_update().clone();
@@ -152,30 +129,31 @@ async fn supervise(mut wanted: watch::Receiver<Option<Launch>>, socket: PathBuf,
         };
         let mut child = None;
         tokio::select! {
-            never = keep_running(&launch, &socket, &status, &mut child) => match never {},
+            never = keep_running(&launch, &endpoint, &status, &mut child) => match never {},
             changed = wanted.changed() => open = changed.is_ok(),
         }
         if let Some(child) = child {
             child.stop(Duration::from_secs(2)).await;
         }
-        let _ = std::fs::remove_file(&socket);
-        let _ = socket.parent().map(std::fs::remove_dir);
+        let _ = std::fs::remove_file(&endpoint.socket);
+        let _ = endpoint.socket.parent().map(std::fs::remove_dir);
     }
 }
 
-async fn keep_running(launch: &Launch, socket: &Path, status: &Status, child: &mut Option<Group>) -> Infallible {
+async fn keep_running(launch: &Launch, endpoint: &Endpoint, status: &Status, child: &mut Option<Group>) -> Infallible {
     let model = launch.model.file_stem().unwrap_or_default().to_string_lossy();
     let mut backoff = Backoff::default();
     loop {
         status.set(Phase::Loading, &model);
-        let cause = match spawn(launch, socket) {
+        let build = Mutex::default();
+        let cause = match spawn(launch, endpoint) {
             Ok(group) => {
                 let announce = async {
-                    wait_until_healthy(socket).await;
-                    status.set(Phase::Ready, &model);
+                    get_ready(endpoint).await;
+                    status.set(Phase::Ready, &describe(&model, &lock(&build)));
                     std::future::pending().await
                 };
-                tokio::select! { cause = wait_for_exit(child.insert(group)) => cause, never = announce => never }
+                tokio::select! { cause = wait_for_exit(child.insert(group), &build) => cause, never = announce => never }
             }
             Err(error) => format!("cannot start {}: {error}", launch.program.display()),
         };
@@ -185,37 +163,56 @@ async fn keep_running(launch: &Launch, socket: &Path, status: &Status, child: &m
     }
 }
 
-fn spawn(launch: &Launch, socket: &Path) -> std::io::Result<Group> {
+fn describe(model: &str, build: &Build) -> String {
+    let running = format!("{model} on {}", build.name());
+    match build.is_tuned() {
+        Some(false) => format!("{running}, {}; {}", build::SCALAR_WARNING, build::SCALAR_FIX),
+        _ => running,
+    }
+}
+
+fn spawn(launch: &Launch, endpoint: &Endpoint) -> std::io::Result<Group> {
+    let socket = &endpoint.socket;
     socket.parent().map_or(Ok(()), files::claim_private_folder)?;
     let _ = std::fs::remove_file(socket);
-    let mut command = process::command(&launch.program);
-    command.arg("--model").arg(&launch.model).arg("--host").arg(socket).args(&launch.arguments);
-    let group = Group::spawn(command.stderr(Stdio::piped()))?;
+    let mut command = build::server_command(&launch.program);
+    command.arg("--model").arg(&launch.model).arg("--host").arg(socket);
+    if let Some(folder) = endpoint.saved_slots.prepare(launch) {
+        command.arg("--slot-save-path").arg(folder);
+    }
+    // On a CPU, flash attention makes a command's few tokens a third slower to read. A quantised cache needs it.
+    if !launch.arguments.iter().any(|argument| ["-ctv", "--cache-type-v"].contains(&argument.as_str())) {
+        command.env("LLAMA_ARG_FLASH_ATTN", "off");
+    }
+    let group = Group::spawn(command.args(&launch.arguments).stderr(Stdio::piped()))?;
     // It reads the prompt while the person speaks, and whisper must not have to share the cores with that.
     group.yield_cores();
     Ok(group)
 }
 
-/// llama-server has no way to announce that it has loaded, so this asks until it has.
-async fn wait_until_healthy(socket: &Path) {
+/// llama-server has no way to announce that it has loaded, so this asks until it has. Then its slots are restored.
+async fn get_ready(endpoint: &Endpoint) {
     let url: reqwest::Url = format!("{URL}/health").parse().expect("a constant URL");
-    let Ok(client) = http::client_for(&url).unix_socket(socket).build() else { return };
+    let Ok(client) = http::client_for(&url).unix_socket(endpoint.socket.clone()).build() else { return };
     while !client.get(url.clone()).send().await.is_ok_and(|response| response.status().is_success()) {
         tokio::time::sleep(Duration::from_millis(100)).await;
     }
+    endpoint.saved_slots.restore(&client).await;
 }
 
-async fn wait_for_exit(group: &mut Group) -> String {
-    let complaint = last_complaint(group.child.stderr.take()).await;
+async fn wait_for_exit(group: &mut Group, build: &Mutex<Build>) -> String {
+    let complaint = read_log(group.child.stderr.take(), build).await;
     let status = group.child.wait().await.map_or_else(|error| error.to_string(), |status| status.to_string());
     format!("llama-server stopped ({status}){complaint}")
 }
 
-async fn last_complaint(log: Option<ChildStderr>) -> String {
+/// Learns the build from the log, and returns the last complaint in it.
+async fn read_log(log: Option<ChildStderr>, build: &Mutex<Build>) -> String {
     let mut complaint = String::new();
     let Some(mut lines) = log.map(|log| BufReader::new(log).split(b'\n')) else { return complaint };
     while let Ok(Some(line)) = lines.next_segment().await {
         let line = String::from_utf8_lossy(&line);
+        lock(build).read(&line);
         if line.contains("error") {
             complaint = format!(": {}", summary(&line, 200));
         }

@@ -1,12 +1,22 @@
 //! The LLM server: chat requests to any OpenAI-style server, and a llama-server of our own.
 
+mod address;
+pub mod build;
+mod capabilities;
 mod client;
 mod completion;
+mod launch;
 mod managed;
+mod request;
+mod response;
+mod saved_slots;
 mod sse;
 mod structured;
 mod thinking;
 
-pub use client::{Aside, Capabilities, Chat, Client};
+pub use capabilities::{Capabilities, Software};
+pub use client::Client;
 pub use completion::{Completion, RawCall};
-pub use managed::{Endpoint, Launch, Server};
+pub use launch::{Launch, find_server};
+pub use managed::{Endpoint, Server};
+pub use request::{Aside, Chat, Constraint};

@@ -56,7 +56,7 @@ mod tests {
             }
             assert_eq!(events, EventReader::default().push(&stream));
             let mut assembler = Assembler::default();
-            let _ = events.iter().try_for_each(|event| assembler.push(event.as_bytes()).map(drop));
+            let _ = events.iter().try_for_each(|event| assembler.push(event.as_bytes()));
             let _ = assembler.finish();
         });
     }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Aside, Chat, Client};
+use super::{Aside, Chat, Client, Constraint};
 use crate::protocol::Usage;
 
 /// Openings that are tried, which bounds the time that a reply full of brackets takes.
@@ -16,13 +16,8 @@ impl Client {
         schema: &Value,
         aside: Aside,
     ) -> Result<(Option<Value>, Usage), String> {
-        let ask = |schema| self.complete(Chat { messages, schema, aside: Some(aside), ..Chat::default() });
-        let reply = match ask(Some(schema)).await {
-            Err(refusal) if ["response_format", "schema", "grammar"].iter().any(|word| refusal.contains(word)) => {
-                ask(None).await?
-            }
-            other => other?,
-        };
+        let constraint = Some(Constraint::Schema(schema));
+        let reply = self.complete(Chat { messages, constraint, aside: Some(aside), ..Chat::default() }).await?;
         Ok((recover(&reply.text).filter(|_| !reply.truncated), reply.usage))
     }
 }

@@ -5,11 +5,14 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use half::{bf16, f16};
 use safetensors::Dtype;
 use safetensors::tensor::{Metadata, TensorInfo};
 use serde_json::Value;
+
+use super::progress::Progress;
 
 const MAX_HEADER: u64 = 100 << 20;
 
@@ -25,6 +28,7 @@ pub struct Tensor {
     info: TensorInfo,
     file: PathBuf,
     data_start: u64,
+    progress: Option<Rc<Progress>>,
 }
 
 impl Checkpoint {
@@ -43,12 +47,20 @@ impl Checkpoint {
                 info: info.clone(),
                 file: path.clone(),
                 data_start: 8 + length,
+                progress: None,
             }));
         }
         tensors.sort_by(|a, b| a.name.cmp(&b.name));
         let mut checkpoint = Self { files, config: Value::Null, tensors };
         checkpoint.config = checkpoint.json("config.json")?;
         Ok(checkpoint)
+    }
+
+    /// Shows how much of the weights has been read.
+    pub fn show_progress(&mut self, what: &str) {
+        let sizes = self.tensors.iter().map(|tensor| tensor.info.data_offsets.1 - tensor.info.data_offsets.0);
+        let progress = Rc::new(Progress::start(what, 0, sizes.sum::<usize>() as u64));
+        self.tensors.iter_mut().for_each(|tensor| tensor.progress = Some(Rc::clone(&progress)));
     }
 
     pub fn json(&self, name: &str) -> io::Result<Value> {
@@ -87,6 +99,9 @@ impl Tensor {
         let (start, end) = self.info.data_offsets;
         let mut bytes = vec![0; end - start];
         File::open(&self.file)?.read_exact_at(&mut bytes, self.data_start + start as u64)?;
+        if let Some(progress) = &self.progress {
+            progress.add(bytes.len() as u64);
+        }
         Ok(match self.info.dtype {
             Dtype::F32 => bytes.as_chunks().0.iter().map(|&word| f32::from_le_bytes(word)).collect(),
             Dtype::F16 => bytes.as_chunks().0.iter().map(|&word| f16::from_le_bytes(word).to_f32()).collect(),
@@ -115,7 +130,7 @@ mod tests {
     fn fuzzed_checkpoints_are_converted_or_refused() {
         let (folder, mut converted) = (tempfile::tempdir().unwrap(), 0);
         fuzz::rounds(1500, |random| {
-            let (kind, victim) = (if random.bool() { "whisper" } else { "llama" }, random.usize(..3));
+            let (kind, victim) = (random.choice(["whisper", "llama", "smollm3"]).unwrap(), random.usize(..3));
             let mut parts = [&CONFIG.replace("KIND", kind), HEADER, TOKENIZER].map(|text| text.as_bytes().to_vec());
             let text = String::from_utf8(parts[victim].clone()).unwrap();
             // Most damage is caught as bad JSON, so half of the rounds change only a number.

@@ -5,6 +5,7 @@ use std::time::Duration;
 use reqwest::{RequestBuilder, Url};
 use serde::Deserialize;
 
+use super::download::{Hash, Wanted};
 use crate::system::http;
 use crate::text::root_cause;
 
@@ -29,6 +30,13 @@ pub struct RemoteFile {
 pub struct Large {
     /// The content's SHA-256.
     pub oid: String,
+}
+
+impl RemoteFile {
+    pub fn wanted(&self) -> Wanted<'_> {
+        let hash = self.lfs.as_ref().map_or(Hash::GitBlob(&self.oid), |large| Hash::Sha256(&large.oid));
+        Wanted { name: &self.path, size: self.size, hash }
+    }
 }
 
 impl Hub {

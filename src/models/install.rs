@@ -55,7 +55,7 @@ async fn choose_files<'a>(
             return Ok((repo, vec![found.ok_or(format!("{repo} has no file {file}"))?], None));
         }
         Source::Whisper { repo } => (repo, ggml_whisper::convert),
-        Source::SmolLm2 { repo } => (repo, gguf_llama::convert),
+        Source::SmolLm { repo } => (repo, gguf_llama::convert),
     };
     let listed = hub.list(repo, "").await?;
     let named =
@@ -87,16 +87,17 @@ async fn build(
 ) -> Result<PathBuf, String> {
     let mut downloaded = BTreeMap::new();
     for file in files {
-        downloaded.insert(file.path.clone(), download(hub, repo, file, staging).await?);
+        downloaded.insert(file.path.clone(), download(file.wanted(), || hub.fetch(repo, file), staging).await?);
     }
     let Some(convert) = converter else {
         return downloaded.into_values().next().ok_or(format!("{repo} is empty"));
     };
-    eprintln!("Converting {repo} to 8 bits");
     let target = staging.join("converted");
     let write = || {
         let mut out = BufWriter::new(File::create(&target)?);
-        convert(&Checkpoint::open(downloaded)?, &mut out)?;
+        let mut checkpoint = Checkpoint::open(downloaded)?;
+        checkpoint.show_progress(&format!("Converting {repo}"));
+        convert(&checkpoint, &mut out)?;
         out.into_inner()?.sync_all()
     };
     write().map_err(|error| format!("cannot convert {repo}: {error}"))?;

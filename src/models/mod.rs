@@ -2,10 +2,12 @@
 
 mod checkpoint;
 mod download;
+pub mod engine;
 mod ggml_whisper;
 mod gguf_llama;
 mod hub;
 mod install;
+mod progress;
 mod quantize;
 
 use std::path::PathBuf;
@@ -30,7 +32,10 @@ const WHISPER_SIZES: [&str; 11] = [
 ];
 
 /// The LLMs known by name, best first.
-const LLMS: [&str; 3] = ["qwen3-4b", "smollm2-1.7b", "smollm2-360m"];
+const LLMS: [&str; 4] = ["qwen3-4b", FALLBACK_LLM, "smollm2-1.7b", "smollm2-360m"];
+
+/// What setup gets where the best one cannot be had.
+pub const FALLBACK_LLM: &str = "smollm3-3b";
 
 /// A model, as a config or `sttctl model` names it.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,17 +49,11 @@ pub struct Model {
 #[derive(Clone, Debug, PartialEq)]
 enum Source {
     /// A file that is installed as it is.
-    File {
-        repo: String,
-        file: String,
-    },
+    File { repo: String, file: String },
     /// A repository with a Whisper checkpoint, or with a ready-made ggml file.
-    Whisper {
-        repo: String,
-    },
-    SmolLm2 {
-        repo: String,
-    },
+    Whisper { repo: String },
+    /// A repository with a SmolLM2 or SmolLM3 checkpoint.
+    SmolLm { repo: String },
 }
 
 impl Model {
@@ -73,11 +72,12 @@ impl Model {
             return Ok(managed(&known, format!("{known}.bin"), vec![ready_made, checkpoint]));
         }
         if LLMS.contains(&known.as_str()) {
-            let source = match known.strip_prefix("smollm2-") {
-                Some(size) => {
-                    Source::SmolLm2 { repo: format!("HuggingFaceTB/SmolLM2-{}-Instruct", size.to_uppercase()) }
-                }
-                None => file("Qwen/Qwen3-4B-GGUF", "Qwen3-4B-Q4_K_M.gguf"),
+            let checkpoint = |name: &str| Source::SmolLm { repo: format!("HuggingFaceTB/{name}") };
+            let source = match known.as_str() {
+                FALLBACK_LLM => checkpoint("SmolLM3-3B"),
+                "smollm2-1.7b" => checkpoint("SmolLM2-1.7B-Instruct"),
+                "smollm2-360m" => checkpoint("SmolLM2-360M-Instruct"),
+                _ => file("Qwen/Qwen3-4B-GGUF", "Qwen3-4B-Q4_K_M.gguf"),
             };
             return Ok(managed(&known, format!("{known}.gguf"), vec![source]));
         }

@@ -2,6 +2,7 @@
 
 pub mod backoff;
 pub mod files;
+pub mod ggml;
 pub mod health;
 pub mod http;
 pub mod process;

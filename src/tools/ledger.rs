@@ -59,17 +59,18 @@ impl Attempts {
         self.attempts.drain(..self.attempts.len().saturating_sub(KEPT));
     }
 
-    fn repeated_by(&self, next: &Attempt) -> Option<&Attempt> {
+    fn repeated_by(&self, next: &Attempt, times_asked: usize) -> Option<&Attempt> {
         let newest_first = || self.attempts.iter().rev().filter(|earlier| earlier.turn == next.turn);
         // The skip is recorded too, and then it is the newest: so a failure is skipped only once.
         let just_failed = newest_first().find(|earlier| earlier.signature == next.signature).filter(|same| {
             same.status == CallStatus::Failed && !same.outdated && next.ts - same.ts <= FAILURE_MEMORY_SECS
         });
-        let already_done = newest_first()
-            .find(|earlier| earlier.mutating && matches!(earlier.status, CallStatus::Worked | CallStatus::Failed))
-            .filter(|last| {
-                last.status == CallStatus::Worked && last.signature == next.signature && last.reply < next.reply
-            });
+        let same_in_a_row: Vec<_> = newest_first()
+            .filter(|earlier| earlier.mutating && matches!(earlier.status, CallStatus::Worked | CallStatus::Failed))
+            .take_while(|earlier| earlier.status == CallStatus::Worked && earlier.signature == next.signature)
+            .collect();
+        let already_done =
+            same_in_a_row.first().copied().filter(|last| last.reply < next.reply && same_in_a_row.len() >= times_asked);
         just_failed.or(already_done)
     }
 }
@@ -87,8 +88,8 @@ impl Ledger {
     }
 
     /// The earlier attempt that makes `next` pointless, if there is one.
-    pub fn repeated_by(&self, next: &Attempt) -> Option<Attempt> {
-        self.0.read(|attempts| attempts.repeated_by(next).cloned())
+    pub fn repeated_by(&self, next: &Attempt, times_asked: usize) -> Option<Attempt> {
+        self.0.read(|attempts| attempts.repeated_by(next, times_asked).cloned())
     }
 
     pub fn attempts(&self) -> Vec<Attempt> {
@@ -130,7 +131,7 @@ mod tests {
     fn skips(earlier: &[Attempt], next: &Attempt) -> bool {
         let mut ledger = Attempts::default();
         earlier.iter().for_each(|attempt| ledger.record(attempt.clone(), attempt.signature == "edit"));
-        ledger.repeated_by(next).is_some()
+        ledger.repeated_by(next, 1).is_some()
     }
 
     #[test]

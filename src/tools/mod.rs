@@ -7,6 +7,7 @@ pub mod clock;
 mod command;
 pub mod gate;
 pub mod ledger;
+mod loose_values;
 mod machine;
 pub mod mcp;
 mod media;

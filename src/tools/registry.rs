@@ -6,6 +6,7 @@ use jsonschema::Validator;
 use serde_json::Value;
 
 use super::Tool;
+use super::loose_values::as_meant;
 use super::mcp::RemoteTools;
 use super::plain_schema::plain;
 use crate::text::clip;
@@ -66,18 +67,7 @@ impl Entry {
     /// The arguments as the tool will get them, or what is wrong with them.
     pub fn validate(&self, args: &Value) -> Result<Value, String> {
         let Some(given) = args.as_object() else { return Err("the arguments are not a JSON object".into()) };
-        let mut args = given.clone();
-        // Models write `null` for a parameter that they mean to leave out, and `30.0` for 30.
-        args.retain(|name, value| {
-            !(value.is_null()
-                && self.tool.parameters["properties"][name]["type"].as_str().is_some_and(|kind| kind != "null"))
-        });
-        for value in args.values_mut().filter(|value| value.is_f64()) {
-            if let Some(whole) = value.as_f64().filter(|number| number.fract() == 0.0 && number.abs() < 9e15) {
-                *value = (whole as i64).into();
-            }
-        }
-        let args = Value::Object(args);
+        let args = Value::Object(as_meant(given, &self.tool.parameters));
         // Masked, because the value may be a secret.
         let describe = |error: jsonschema::ValidationError<'_>| {
             let place = error.instance_path().to_string();

@@ -25,7 +25,10 @@ pub fn tools(timers: &Timers) -> Vec<Tool> {
     let label = |description| json!({ "type": "string", "description": description });
     vec![
         Tool::new("timer_set", "Start a timer, if the user says how long; a minute is 60 seconds", timers, set)
-            .required("seconds", json!({ "type": "integer", "minimum": 1, "maximum": MAX_SECONDS }))
+            .required(
+                "seconds",
+                json!({ "type": "integer", "minimum": 1, "maximum": MAX_SECONDS, "description": "Minutes times 60" }),
+            )
             .optional("label", label("What it is for, if the user said"))
             .mutating(),
         Tool::new("timer_list", "Tell which timers run and how long is left", timers, list),

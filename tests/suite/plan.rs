@@ -51,9 +51,11 @@ fn results_flow_from_a_real_server_into_later_steps() {
     ] {
         assert_has(&llm.request(0)["messages"][0]["content"], shown);
     }
-    ["about the dentist", "Result of step 2: 1200", "Task: Set it", "\"maximum\":604800"]
+    let question = llm.request(3)["messages"].as_array().unwrap().last().unwrap()["content"].clone();
+    assert_eq!(llm.request(3)["messages"][0], llm.request(0)["messages"][0]);
+    ["about the dentist", "Result of step 2: 1200", "Task: Set it", "1..604800"]
         .iter()
-        .for_each(|part| assert_has(&llm.request(3)["messages"][1]["content"], part));
+        .for_each(|part| assert_has(&question, part));
     assert!(llm.script().requests.iter().all(|request| request["id_slot"] == 1));
 }
 
@@ -69,7 +71,6 @@ fn a_failed_step_skips_only_those_that_depend_on_it() {
         says("Five minutes, maybe?"),
         says(r#"{"cannot_know": "how long"}"#),
         says(r#"{"text": "{step_1}"}"#),
-        says("{}"),
     ]);
     let turn = daemon.run("go");
     turn.failed("tool_error");
@@ -107,4 +108,37 @@ fn a_cycle_a_no_or_a_cancel_runs_nothing() {
         turn.failed(code);
         assert_eq!((&turn.result["actions"], llm.requests()), (&json!(0), 2));
     }
+}
+
+#[test]
+fn a_step_without_arguments_asks_nothing_and_words_come_after_their_results() {
+    let (llm, mut daemon) = Llm::with_daemon(PLAN);
+    let steps = json!([
+        { "tool": "timer_list" },
+        { "tool": "clock_now" },
+        { "tool": "none", "dependencies": [1], "expected_output": "Three timers run." },
+    ]);
+    llm.will([plan(steps), says("{}"), says(r#"{"say": "None runs."}"#)]);
+    let turn = daemon.run("go");
+    assert_eq!(turn.statuses(), json!(["worked", "worked"]));
+    assert!(
+        turn.worked().ends_with("None runs.") && !llm.request(1)["response_format"].to_string().contains("cannot_know")
+    );
+    assert_eq!(endings(&turn)[0]["server"], "local");
+}
+
+#[test]
+fn a_step_whose_condition_is_not_met_is_skipped() {
+    let (llm, mut daemon) = Llm::with_daemon(PLAN);
+    let timer = |task: &str| json!({ "task": task, "tool": "timer_set" });
+    llm.will([
+        plan(json!([timer("If it is late, start one"), timer("Start another")])),
+        says(r#"{"reasoning": "It is early.", "condition_holds": false}"#),
+        says(r#"{"reasoning": "1 * 60 = 60.", "arguments": {"seconds": 60}}"#),
+    ]);
+    assert_eq!(daemon.run("go").worked(), "Step 1 was skipped, as its condition is not met.\nTimer set for 1 minute.");
+    assert_eq!(
+        [1, 2].map(|index| llm.request(index)["response_format"].to_string().contains("condition")),
+        [true, false]
+    );
 }

@@ -10,9 +10,9 @@ use crate::support::sound::Room;
 use crate::support::*;
 
 /// The test model is small and the server may lack vector instructions, so it gets one tool.
-const SETTINGS: &str = "executor.phrases = false\nllm.max_tokens = 60\nllm.max_tool_iterations = 2\ntools.policy = { '*' = 'deny', timer_set = 'allow' }\n";
+pub const SETTINGS: &str = "executor.phrases = false\nllm.max_tokens = 60\nllm.max_tool_iterations = 2\ntools.policy = { '*' = 'deny', timer_set = 'allow' }\n";
 
-fn get(port: u16, path: &str) -> Option<Value> {
+pub fn get(port: u16, path: &str) -> Option<Value> {
     let mut stream = std::net::TcpStream::connect(("127.0.0.1", port)).ok()?;
     write!(stream, "GET {path} HTTP/1.0\r\n\r\n").ok()?;
     let mut response = String::new();
@@ -117,7 +117,7 @@ fn awkward_schemas_and_200_tools_fit_a_real_slot_and_a_plan_leaves_it_cached() {
 }
 
 #[test]
-fn the_daemons_own_server_works_by_schema_is_restarted_and_never_orphaned() {
+fn the_daemons_own_server_works_by_grammar_is_restarted_and_never_orphaned() {
     let (_cores, home) = (heavy(), Home::new());
     home.install("smollm2-360m.gguf");
     let server_of = |daemon: &mut Daemon| -> u32 {
@@ -138,4 +138,36 @@ fn the_daemons_own_server_works_by_schema_is_restarted_and_never_orphaned() {
     let server = server_of(&mut daemon);
     signal(daemon.pid(), Signal::KILL);
     wait_until("the server follows the daemon", || !is_running(server));
+}
+
+#[test]
+fn the_own_server_is_named_and_its_slot_outlives_a_restart_without_the_users_words() {
+    let (_cores, home) = (heavy(), Home::new());
+    home.install("smollm2-360m.gguf");
+    // As a llama-server from before October 2025 does, this one dies on the flag.
+    let real = stdout(home.command("sh").args(["-c", "command -v llama-server"]));
+    let older = format!("case \"$*\" in *--cache-ram*) exit 1; esac\nexec {} \"$@\"", real.trim());
+    desktop::script(&home, "llama-server", &older);
+    let saved = || {
+        let files = std::fs::read_dir(home.path(".cache/stt-assistant/slots-v1")).into_iter().flatten().flatten();
+        files
+            .filter(|file| file.path().extension().is_some_and(|end| end == "slot"))
+            .map(|file| file.path())
+            .collect::<Vec<_>>()
+    };
+
+    let mut daemon = home.start(SETTINGS);
+    let running = daemon.wait_for_health("llm", "ok");
+    assert_has(&running, "smollm2-360m on llama.cpp");
+    let doctor = text(&home.sttctl(&["doctor"]));
+    assert_eq!(running.to_string().contains("without vector"), doctor.contains("without vector"), "{doctor}");
+    wait_until("the slot is saved", || saved().len() == 1);
+    let before = std::fs::read(&saved()[0]).unwrap();
+    daemon.run("Wake me in ten minutes.");
+    daemon.stop();
+    assert!(saved().len() == 1 && std::fs::read(&saved()[0]).unwrap() == before);
+
+    let turn = home.start(&format!("llm.keep_warm = false\n{SETTINGS}")).run("Wake me in five minutes.");
+    let count = |name: &str| turn.all("usage")[0][name].as_f64().unwrap();
+    assert!(count("cached_tokens") > count("input_tokens") * 0.9, "{turn:#?}");
 }

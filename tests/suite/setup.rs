@@ -86,3 +86,37 @@ fn the_doctor_is_content_with_a_working_desktop() {
         assert_eq!(checks[name]["status"], "ok", "{}", checks[name]);
     }
 }
+
+#[test]
+fn without_the_release_setup_says_why_warns_of_a_scalar_engine_and_falls_back_to_the_next_model() {
+    let home = Home::with_whisper();
+    script(&home, "systemctl", "");
+    script(&home, "llama-server", "echo 'system_info: n_threads = 2 | CPU : LLAMAFILE = 1 |' >&2");
+    home.set("HF_ENDPOINT", http::serve(|mut exchange| exchange.json(403, &json!({}))));
+    let said = text(&home.sttctl(&["setup"]));
+    for part in ["The engine cannot be had", "without vector instructions", "model qwen3-4b", "model smollm3-3b"] {
+        assert!(said.contains(part), "{part}: {said}");
+    }
+    assert_eq!(home.sttctl(&["engine", "pull"]).status.code(), Some(1));
+}
+
+#[test]
+fn a_tuned_engine_on_path_is_kept_and_an_installed_one_comes_first() {
+    let home = Home::new();
+    script(&home, "llama-server", "echo 'system_info: n_threads = 2 | CPU : AVX2 = 1 |' >&2");
+    assert!(home.ctl(&["engine", "pull"]).contains(home.path("bin/llama-server").to_str().unwrap()));
+
+    let installed = home.write(".local/share/stt-assistant/engine/llama-server", "");
+    std::fs::copy(home.path("bin/llama-server"), &installed).unwrap();
+    home.write(".local/share/stt-assistant/models/smollm3-3b.gguf", "");
+    let checks = doctor(&home);
+    assert_has(&checks["llm"], "smollm3-3b");
+    assert_has(&checks["llm build"], &format!("{} uses AVX2", installed.display()));
+}
+
+#[test]
+fn alsa_prints_nothing_of_its_own() {
+    let home = Home::new();
+    home.write("alsa.conf", "");
+    assert!(!text(&home.sttctl(&["doctor"])).contains("ALSA lib"));
+}

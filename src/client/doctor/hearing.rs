@@ -3,12 +3,13 @@
 use std::net::TcpStream;
 use std::time::Duration;
 
-use super::{Check, features, has_vector_instructions};
+use super::Check;
 use crate::audio::device::{Device, Input};
 use crate::audio::{RATE, rms};
 use crate::client::daemon_program;
 use crate::config;
 use crate::models::{self, Model};
+use crate::system::ggml::{features, has_vector_instructions};
 
 pub fn microphone(settings: &config::Audio) -> Check {
     let listen = || {

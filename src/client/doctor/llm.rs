@@ -1,10 +1,10 @@
 //! The LLM server: whether it is there, has the slots, knows tools, and was built to be fast.
 
 use std::path::Path;
-use std::time::Duration;
 
-use super::{Check, features, has_vector_instructions};
+use super::Check;
 use crate::config::{self, Config, ExecutorKind, ToolMode};
+use crate::llm::build::{self, Build};
 use crate::llm::{Capabilities, Client, Launch};
 use crate::protocol::{PartStatus, Snapshot};
 use crate::system::health::HealthBoard;
@@ -22,9 +22,9 @@ pub async fn checks(config: &Config, daemon: Option<&Snapshot>) -> Vec<Check> {
         Ok(server) => server,
         Err(cause) => return vec![Check::failing("llm", &cause, "wait for the server to load, or correct llm.url")],
     };
-    let mut checks = vec![Check::ok("llm", format!("reachable, with a context of {} tokens", server.context))];
+    let mut checks = vec![Check::ok("llm", format!("{}, with a context of {} tokens", server.name, server.context))];
     if server.slots.is_some() {
-        checks.extend([slots(settings, server), tools(settings, server)]);
+        checks.extend([slots(settings, &server), tools(settings, &server)]);
         // A server does not tell how it was built. One on this machine is most likely the one on PATH.
         if let Some(program) = process::find_program(&settings.server_program)
             .filter(|_| url.contains("//127.") || url.contains("//localhost"))
@@ -51,7 +51,7 @@ async fn own_server(settings: &config::Llm, daemon: Option<&Snapshot>) -> Vec<Ch
     vec![check, build(&launch.program).await]
 }
 
-fn slots(settings: &config::Llm, server: Capabilities) -> Check {
+fn slots(settings: &config::Llm, server: &Capabilities) -> Check {
     let count = server.slots.unwrap_or_default();
     match settings.slot_id.max(settings.aux_slot_id) {
         Some(slot) if u64::from(slot) >= count => {
@@ -69,41 +69,27 @@ fn slots(settings: &config::Llm, server: Capabilities) -> Check {
     }
 }
 
-fn tools(settings: &config::Llm, server: Capabilities) -> Check {
+fn tools(settings: &config::Llm, server: &Capabilities) -> Check {
     match (server.native_tools, settings.tool_mode) {
-        (true, _) => Check::ok("llm tools", "the model's template has them"),
         (false, ToolMode::Native) => Check::fail(
             "llm tools",
             "the model's template has none, so it ignores them",
             "set llm.tool_mode to \"auto\"",
         ),
-        (false, _) => Check::ok("llm tools", "the model's template has none, so schema mode is used"),
+        (true, ToolMode::Native) => Check::ok("llm tools", "the model's template has them"),
+        (_, ToolMode::Schema) => Check::ok("llm tools", "calls are held to a schema"),
+        (_, ToolMode::Auto | ToolMode::Grammar) => Check::ok("llm tools", "calls are held to a grammar"),
     }
 }
 
-/// llama-server prints its features as it starts, before it finds that there is no model.
 async fn build(program: &Path) -> Check {
-    let Ok(folder) = tempfile::tempdir() else {
-        return Check::warn("llm build", "not checked", "make a temporary folder available");
-    };
-    let mut command = process::command(program);
-    command.arg("--model").arg(folder.path().join("none.gguf")).arg("--host").arg(folder.path().join("probe.sock"));
-    let log = tokio::time::timeout(Duration::from_secs(20), process::run(&mut command, b""))
-        .await
-        .ok()
-        .and_then(Result::ok)
-        .map(|ran| ran.stderr)
-        .unwrap_or_default();
-    let name = program.display();
-    match log.lines().find(|line| line.contains("system_info")).map(features) {
-        Some(used) if has_vector_instructions(&used) => {
-            Check::ok("llm build", format!("{name} uses {}", used.join(" ")))
+    let build = Build::of(program).await;
+    let name = format!("{} at {}", build.name(), program.display());
+    match build.is_tuned().zip(build.features()) {
+        Some((true, used)) => Check::ok("llm build", format!("{name} uses {}", used.join(" "))),
+        Some((false, _)) => {
+            Check::warn("llm build", format!("{name} was {}", build::SCALAR_WARNING), build::SCALAR_FIX)
         }
-        Some(_) => Check::warn(
-            "llm build",
-            format!("{name} was built without vector instructions, and is many times slower"),
-            "install llama.cpp's own release, or build it on this machine",
-        ),
         None => Check::warn(
             "llm build",
             format!("{name} does not tell its CPU features"),

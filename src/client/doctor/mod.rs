@@ -95,12 +95,3 @@ pub fn run(socket: &Path, config_file: Option<&Path>, json: bool) -> Outcome {
     }
     if healthy { Ok(()) } else { Err(Exit::Failed(String::new())) }
 }
-
-/// The features that a ggml `system_info` line has switched on.
-fn features(info: &str) -> Vec<&str> {
-    info.split('|').filter_map(|entry| entry.trim().strip_suffix(" = 1")?.rsplit(' ').next()).collect()
-}
-
-fn has_vector_instructions(features: &[&str]) -> bool {
-    features.iter().any(|feature| ["AVX2", "AVX512", "NEON"].contains(feature))
-}

@@ -1,6 +1,11 @@
 //! `sttctl setup`: the models, the config, the user services, and the key bindings to add.
 
+mod llm;
+mod running;
+
 use std::path::{Path, PathBuf};
+
+use llm::Choice;
 
 use super::arguments::Setup;
 use super::{Outcome, block_on, daemon_program, output};
@@ -10,18 +15,18 @@ use crate::system::process::find_program;
 use crate::system::{files, sha256};
 
 const UNITS: [(&str, &str); 4] = [
-    ("stt-assistant.socket", include_str!("../../systemd/stt-assistant.socket")),
-    ("stt-assistant.service", include_str!("../../systemd/stt-assistant.service")),
-    ("stt-notify.service", include_str!("../../systemd/stt-notify.service")),
-    ("stt-hotkey.service", include_str!("../../systemd/stt-hotkey.service")),
+    ("stt-assistant.socket", include_str!("../../../systemd/stt-assistant.socket")),
+    ("stt-assistant.service", include_str!("../../../systemd/stt-assistant.service")),
+    ("stt-notify.service", include_str!("../../../systemd/stt-notify.service")),
+    ("stt-hotkey.service", include_str!("../../../systemd/stt-hotkey.service")),
 ];
 
 /// The desktops that bind the keys themselves, each with the variable that gives it away.
 const BINDINGS: [(&str, &str, &str); 4] = [
-    ("sway", "SWAYSOCK", include_str!("../../config/bindings/sway.conf")),
-    ("hyprland", "HYPRLAND_INSTANCE_SIGNATURE", include_str!("../../config/bindings/hyprland.conf")),
-    ("niri", "NIRI_SOCKET", include_str!("../../config/bindings/niri.kdl")),
-    ("i3", "I3SOCK", include_str!("../../config/bindings/i3.conf")),
+    ("sway", "SWAYSOCK", include_str!("../../../config/bindings/sway.conf")),
+    ("hyprland", "HYPRLAND_INSTANCE_SIGNATURE", include_str!("../../../config/bindings/hyprland.conf")),
+    ("niri", "NIRI_SOCKET", include_str!("../../../config/bindings/niri.kdl")),
+    ("i3", "I3SOCK", include_str!("../../../config/bindings/i3.conf")),
 ];
 
 /// Starts the last line of each file that setup owns. The hash after it tells whether the user has edited the rest.
@@ -38,7 +43,7 @@ pub fn run(options: &Setup) -> Outcome {
     if options.uninstall {
         installer.uninstall()?
     } else {
-        installer.install(options.no_llm)?
+        installer.install(options)?
     }
     if installer.faults.is_empty() { Ok(()) } else { Err(installer.faults.join("\nsttctl: ").into()) }
 }
@@ -56,7 +61,7 @@ fn owned_files() -> Vec<(PathBuf, String)> {
     };
     let entry = (
         paths::data_home().join("applications/stt-assistant.desktop"),
-        include_str!("../../config/stt-assistant.desktop").to_owned(),
+        include_str!("../../../config/stt-assistant.desktop").to_owned(),
     );
     UNITS.into_iter().map(unit).chain([entry]).collect()
 }
@@ -79,9 +84,13 @@ fn bindings() -> Option<(&'static str, &'static str)> {
 }
 
 impl Installer {
+    fn announce(&self, what: &str) -> Outcome {
+        output::line(&format!("{}{what}", if self.dry_run { "would " } else { "" }))
+    }
+
     /// Says what it does, and unless this is a dry run, does it.
     fn step(&mut self, what: &str, act: impl FnOnce() -> Result<(), String>) -> Outcome {
-        output::line(&format!("{}{what}", if self.dry_run { "would " } else { "" }))?;
+        self.announce(what)?;
         if !self.dry_run {
             self.faults.extend(act().err().map(|cause| format!("could not {what}: {cause}")));
         }
@@ -122,33 +131,23 @@ impl Installer {
         })
     }
 
-    fn install(&mut self, no_llm: bool) -> Outcome {
+    fn install(&mut self, options: &Setup) -> Outcome {
         let config_file = paths::config_file();
-        let mut config = Config::load(None)?;
-        let wants_llm = !no_llm && config.executor.kind != ExecutorKind::Null && config.llm.url.is_none();
-        let has_server = find_program(paths::expand_home(&config.llm.server_program)).is_some();
+        let config = Config::load(None)?;
+        let wants_llm = !options.no_llm && config.executor.kind != ExecutorKind::Null && config.llm.url.is_none();
+        let llm = if wants_llm { self.choose_llm(&config.llm, options.use_running)? } else { Choice::None };
         if config_file.exists() {
             output::line(&format!("keep {}", config_file.display()))?;
         } else {
-            let documented = include_str!("../../config/config.toml");
-            self.write(
-                &config_file,
-                &if wants_llm && has_server {
-                    documented.into()
-                } else {
-                    documented.replace("kind = \"llm\"", "kind = \"null\"")
-                },
-            )?;
+            self.write(&config_file, &llm.config())?;
         }
         if config.stt.url.is_none() {
             self.pull(&Model::named(&config.stt.model)?)?;
         }
-        if wants_llm && has_server {
-            self.pull(&config.llm.model.take().map_or_else(Model::default_llm, |name| Model::named(&name))?)?;
-        } else if wants_llm {
-            output::line(
-                "There is no llama-server, so only the phrases will work. To add an LLM, see docs/configuration.md.",
-            )?;
+        if matches!(llm, Choice::Own) {
+            self.pull_llm(&config.llm)?;
+        } else if !options.no_llm && config.executor.kind == ExecutorKind::Null {
+            output::line("executor.kind is \"null\". For an LLM, set it to \"llm\" and run setup again.")?;
         }
 
         for (path, text) in owned_files() {
@@ -195,8 +194,8 @@ impl Installer {
         if !units.is_empty() {
             self.systemctl("daemon-reload")?;
         }
-        let kept = [paths::config_file(), paths::models_folder(), paths::state_folder()]
+        let kept = [paths::config_file(), paths::models_folder(), paths::engine_folder(), paths::state_folder()]
             .map(|path| path.display().to_string());
-        output::line(&format!("Your config, models and state are still in {}.", kept.join(", ")))
+        output::line(&format!("Your config, models, engine and state are still in {}.", kept.join(", ")))
     }
 }

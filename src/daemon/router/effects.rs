@@ -53,10 +53,8 @@ impl Router {
         let ending = record.outcome.error.as_ref().map_or("ok".into(), |failure| wire_name(&failure.code));
         tracing::debug!("turn {} by {}: {ending}", record.turn, record.outcome.route);
         self.builder.recent.record(&record);
-        // Once the oldest remembered turn drops out, all after it must be read again.
-        let llm = &self.services.config.llm;
-        if record.outcome.route == "llm" && self.builder.recent.within(llm.memory_secs.into()).len() > llm.memory_turns
-        {
+        // The model will be told of this turn in other words than it used, and an older one may drop out.
+        if record.outcome.route == "llm" && !record.outcome.dry_run && self.services.config.llm.memory_turns > 0 {
             self.warmer.refresh(&self.services);
         }
         self.jobs.history.record(record, &self.services.config.history);

@@ -1,36 +1,69 @@
-//! The two ways of talking to a model about tools share this shape.
+//! The ways of talking to a model about tools share this shape.
 
 use std::borrow::Cow;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::llm::{Chat, Completion};
+use crate::llm::Chat;
+use crate::system::sha256;
 use crate::tools::gate::Call;
 
 /// One reply of the model.
+#[derive(Debug, Default, PartialEq)]
 pub struct Step {
+    /// The words for the user.
     pub text: String,
-    /// Each call, with the id by which it is answered.
+    /// Each call, with the id by which it is answered. Only native mode needs ids.
     pub calls: Vec<(String, Call)>,
+    /// The reply as the model wrote it. Sent back unchanged, it is in the server's cache already.
+    pub verbatim: Option<String>,
+}
+
+impl Step {
+    pub fn reply(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+
+    pub fn calls(calls: impl IntoIterator<Item = Call>) -> Self {
+        Self { calls: calls.into_iter().map(|call| (String::new(), call)).collect(), ..Self::default() }
+    }
+
+    /// Gives an id to each call that has none. `seed` differs for each step of a conversation.
+    pub fn with_ids(mut self, seed: &str) -> Self {
+        for (place, (id, _)) in self.calls.iter_mut().enumerate().filter(|(_, (id, _))| id.is_empty()) {
+            // Mistral takes only ids of nine letters or digits.
+            *id = format!("{:.9}", sha256(format!("{seed}, call {place}").as_bytes()));
+        }
+        self
+    }
 }
 
 pub trait Dialect: Send + Sync {
     /// The messages before the conversation. They stay the same, so the server keeps them cached.
-    fn opening(&self, system_prompt: &str) -> Vec<Value>;
+    fn opening(&self, system_prompt: Option<&str>) -> Vec<Value>;
 
     /// The text of the user's message.
     fn request(&self, command: &str) -> String {
         command.to_owned()
     }
 
-    fn chat<'a>(&'a self, messages: &'a [Value]) -> Chat<'a>;
+    /// `may_end` says that the last results would do as the reply, so that the model need add nothing.
+    fn chat<'a>(&'a self, messages: &'a [Value], may_end: bool) -> Chat<'a>;
 
     /// The words for the user in what the model has written so far.
     fn speech<'a>(&self, written: &'a str) -> Cow<'a, str>;
 
-    /// `serial` differs for each reply of a conversation.
-    fn read(&self, completion: Completion, serial: usize) -> Step;
+    fn read(&self, written: &str) -> Step;
 
     /// The messages that record a reply, and answer its calls.
     fn exchange(&self, step: &Step, outputs: &[String]) -> Vec<Value>;
+
+    /// The messages that record a reply which only repeated the last results.
+    fn echo(&self, results: &str) -> Vec<Value> {
+        self.exchange(&Step::reply(results), &[])
+    }
+}
+
+pub fn message(role: &str, content: impl Into<String>) -> Value {
+    json!({ "role": role, "content": content.into() })
 }

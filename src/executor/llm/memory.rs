@@ -26,18 +26,15 @@ pub fn messages(dialect: &dyn Dialect, turns: &[Arc<TurnRecord>], context: usize
 fn retell(dialect: &dyn Dialect, turn: &TurnRecord) -> Vec<Value> {
     let mut messages = vec![json!({ "role": "user", "content": turn.heard })];
     if !turn.calls.is_empty() {
-        let calls = turn.calls.iter().enumerate().map(|(place, call)| {
-            (format!("turn_{}_{place}", turn.turn), Call::new(&call.announced.tool, call.announced.args.clone()))
-        });
+        let calls = turn.calls.iter().map(|call| Call::new(&call.announced.tool, call.announced.args.clone()));
         let outputs: Vec<_> =
             turn.calls.iter().map(|call| tool_output::for_model(&call.output, OUTPUT_CHARS)).collect();
-        messages.extend(dialect.exchange(&Step { text: String::new(), calls: calls.collect() }, &outputs));
+        messages.extend(dialect.exchange(&Step::calls(calls).with_ids(&format!("turn {}", turn.turn)), &outputs));
     }
     // After a failure the model's own words may have claimed success.
     let reply = turn.outcome.error.as_ref().map_or(&turn.outcome.result, |failure| &failure.message);
-    messages.extend(dialect.exchange(
-        &Step { text: tool_output::for_model(&clip(reply, OUTPUT_CHARS), OUTPUT_CHARS), calls: Vec::new() },
-        &[],
-    ));
+    let is_echo = turn.calls.last().is_some_and(|call| reply.ends_with(&call.output));
+    let reply = tool_output::for_model(&clip(reply, OUTPUT_CHARS), OUTPUT_CHARS);
+    messages.extend(if is_echo { dialect.echo(&reply) } else { dialect.exchange(&Step::reply(reply), &[]) });
     messages
 }

@@ -4,10 +4,11 @@ use std::borrow::Cow;
 
 use serde_json::{Value, json};
 
-use super::dialect::{Dialect, Step};
+use super::SYSTEM_PROMPT;
+use super::dialect::{Dialect, Step, message};
 use crate::executor::ToolSpec;
 use crate::executor::shortlist::Shortlist;
-use crate::llm::{Chat, Completion, RawCall};
+use crate::llm::{Chat, RawCall};
 use crate::tools::gate::Call;
 
 pub struct Native {
@@ -15,11 +16,11 @@ pub struct Native {
 }
 
 impl Native {
-    /// The tools get `budget` bytes. Those chosen for `command` come last, after the cached ones.
-    pub fn new(tools: Vec<ToolSpec>, command: &str, budget: usize) -> Self {
+    /// The tools get about half of the `context` tokens. Those chosen for `command` come last, after the cached ones.
+    pub fn new(tools: Vec<ToolSpec>, command: &str, context: usize) -> Self {
         let describe = |tool: &ToolSpec| json!({ "type": "function", "function": { "name": tool.name, "description": tool.description, "parameters": tool.parameters } });
         Self {
-            tools: Shortlist::new(tools, command, budget, |tool| describe(tool).to_string().len())
+            tools: Shortlist::new(tools, command, context * 7 / 4, |tool| describe(tool).to_string().len())
                 .all()
                 .map(describe)
                 .collect(),
@@ -27,12 +28,22 @@ impl Native {
     }
 }
 
+/// A call that the server has parsed, with its id.
+pub fn read_call(RawCall { id, name, arguments }: RawCall) -> (String, Call) {
+    let args = if arguments.trim().is_empty() {
+        json!({})
+    } else {
+        serde_json::from_str(&arguments).unwrap_or(Value::String(arguments))
+    };
+    (id, Call::new(name, args))
+}
+
 impl Dialect for Native {
-    fn opening(&self, system_prompt: &str) -> Vec<Value> {
-        vec![json!({ "role": "system", "content": system_prompt })]
+    fn opening(&self, system_prompt: Option<&str>) -> Vec<Value> {
+        vec![message("system", system_prompt.unwrap_or(SYSTEM_PROMPT))]
     }
 
-    fn chat<'a>(&'a self, messages: &'a [Value]) -> Chat<'a> {
+    fn chat<'a>(&'a self, messages: &'a [Value], _: bool) -> Chat<'a> {
         Chat { messages, tools: &self.tools, ..Chat::default() }
     }
 
@@ -40,16 +51,8 @@ impl Dialect for Native {
         written.into()
     }
 
-    fn read(&self, completion: Completion, serial: usize) -> Step {
-        let read_call = |(place, RawCall { id, name, arguments }): (usize, RawCall)| {
-            let args = if arguments.trim().is_empty() {
-                json!({})
-            } else {
-                serde_json::from_str(&arguments).unwrap_or(Value::String(arguments))
-            };
-            (if id.is_empty() { format!("call_{serial}_{place}") } else { id }, Call::new(name, args))
-        };
-        Step { text: completion.text, calls: completion.calls.into_iter().enumerate().map(read_call).collect() }
+    fn read(&self, written: &str) -> Step {
+        Step::reply(written)
     }
 
     fn exchange(&self, step: &Step, outputs: &[String]) -> Vec<Value> {

@@ -11,8 +11,9 @@ use crate::config::{Config, Phrase, toml_file};
 use crate::desktop::apps::Catalogue;
 use crate::protocol::{PhraseListing, SideEffect};
 use crate::system::lock;
+use crate::text::clip;
 use crate::tools::Tool;
-use crate::tools::gate::Call;
+use crate::tools::gate::{Call, Count};
 use crate::tools::registry::Registry;
 
 const SHIPPED: [(&str, &str); 3] = [
@@ -20,6 +21,9 @@ const SHIPPED: [(&str, &str); 3] = [
     ("de", include_str!("../../../phrases/de.toml")),
     ("fr", include_str!("../../../phrases/fr.toml")),
 ];
+
+/// The part of a request that is searched for counts, since a typed one may be a whole document.
+const COUNTED_CHARS: usize = 1000;
 
 pub struct Phrasebook {
     /// The language of the phrases that are configured or taught, and all of it but the taught ones.
@@ -110,6 +114,17 @@ impl Phrasebook {
         grammars.sort_by_key(|grammar| grammar.language != language);
         let world = Surroundings { registry, apps: &self.apps };
         grammars.into_iter().find_map(|grammar| Matcher::find(grammar, text, &world))
+    }
+
+    /// The numbers in `text` that may say how often to do something. With no phrases in `language`, all are tried.
+    pub fn counts(&self, text: &str, language: &str) -> Vec<Count> {
+        let own = Arc::clone(&lock(&self.current));
+        let mut grammars: Vec<_> = [&*own].into_iter().chain(&self.others).collect();
+        if grammars.iter().any(|grammar| grammar.language == language) {
+            grammars.retain(|grammar| grammar.language == language);
+        }
+        let text = clip(text, COUNTED_CHARS);
+        grammars.into_iter().flat_map(|grammar| grammar.counting.repeats(&grammar.speller.spell(&text))).collect()
     }
 
     pub fn listing(&self) -> Vec<PhraseListing> {

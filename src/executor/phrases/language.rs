@@ -46,6 +46,8 @@ pub struct Numbers {
     pub amounts: BTreeMap<String, f64>,
     /// In seconds.
     pub units: BTreeMap<String, f64>,
+    /// Words that say how often, such as "twice".
+    pub times: BTreeMap<String, f64>,
     pub and: Vec<String>,
     pub and_a_half: Vec<String>,
 }
@@ -64,6 +66,7 @@ impl PhraseFile {
         numbers.compounds.extend(more.numbers.compounds);
         numbers.amounts.extend(more.numbers.amounts);
         numbers.units.extend(more.numbers.units);
+        numbers.times.extend(more.numbers.times);
         numbers.and.extend(more.numbers.and);
         numbers.and_a_half.extend(more.numbers.and_a_half);
         for (name, template) in more.rules {

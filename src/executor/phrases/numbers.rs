@@ -5,11 +5,15 @@
 use std::collections::HashMap;
 
 use super::language::{Numbers, Speller};
+use crate::tools::gate::Count;
 
 pub type Readings = Vec<(usize, f64)>;
 
 /// The most words in one entry, as in "three quarters of an".
 const LONGEST_ENTRY: usize = 5;
+
+/// A larger number in a request is hardly ever a count of calls.
+const MOST_REPEATS: f64 = 10.0;
 
 #[derive(Default)]
 struct Table(HashMap<Vec<String>, f64>);
@@ -35,6 +39,7 @@ pub struct Counting {
     names: Table,
     amounts: Table,
     units: Table,
+    times: Table,
     and: Table,
     and_a_half: Table,
 }
@@ -57,6 +62,7 @@ impl Counting {
             names: Table::new(&names, speller),
             amounts: Table::new(&numbers.amounts, speller),
             units: Table::new(&numbers.units, speller),
+            times: Table::new(&numbers.times, speller),
             and: Table::new(numbers.and.iter().map(|word| (word, &0.0)), speller),
             and_a_half: Table::new(numbers.and_a_half.iter().map(|words| (words, &0.5)), speller),
         }
@@ -115,6 +121,25 @@ impl Counting {
             }
         }
         readings
+    }
+
+    /// The small numbers in `words` that are no part of a larger number or of a length of time.
+    pub fn repeats(&self, words: &[String]) -> Vec<Count> {
+        let (mut counts, mut at) = (Vec::new(), 0);
+        while at < words.len() {
+            let longest = |readings: Readings| readings.into_iter().max_by_key(|&(end, _)| end);
+            if let Some((end, _)) = longest(self.duration(words, at)) {
+                at = end;
+            } else if let Some((end, value)) = longest([self.times.read(words, at), self.number(words, at)].concat()) {
+                if (2.0..=MOST_REPEATS).contains(&value) {
+                    counts.push(Count { times: value as usize, word: words[at].clone() });
+                }
+                at = end;
+            } else {
+                at += 1;
+            }
+        }
+        counts
     }
 
     /// Whether a word is a number or a unit, which no short name is.

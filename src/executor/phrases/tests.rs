@@ -295,3 +295,18 @@ fn fuzzed_durations_in_digits_or_words_come_to_their_seconds() {
         bench.check(&[(&text, json!(["timer_set", { "seconds": seconds }]))]);
     });
 }
+
+#[test]
+fn counts_are_small_numbers_that_are_no_length_of_time() {
+    let book = Bench::new("").unwrap().book;
+    for (text, language, expected) in [
+        ("Skip two tracks.", "en", vec![2]),
+        ("Turn it up twice, no, 3 times", "en", vec![2, 3]),
+        ("two timers for five minutes", "en", vec![2]),
+        ("volume twenty two, in a couple of minutes", "en", vec![]),
+        ("Zweimal weiter", "auto", vec![2]),
+        ("Passe deux morceaux", "fr", vec![2]),
+    ] {
+        assert_eq!(book.counts(text, language).iter().map(|count| count.times).collect::<Vec<_>>(), expected, "{text}");
+    }
+}

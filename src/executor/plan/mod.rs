@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Instant;
 
+use arguments::NoCall;
 use async_trait::async_trait;
 use serde_json::Value;
 
@@ -36,6 +37,7 @@ struct Run<'a> {
     tools: Vec<ToolSpec>,
     /// Each server that is down, and why.
     unavailable: Vec<(String, String)>,
+    briefing: planner::Briefing,
     /// Tokens in a slot.
     room: usize,
     finished: BTreeMap<u32, StepReport>,
@@ -50,11 +52,13 @@ impl Executor for Plan {
     async fn execute(&self, request: &str, context: &Context) -> Result<String, Failure> {
         let (started, room) = (Instant::now(), self.client.capabilities().await.map_err(Failure::llm)?.context);
         let unavailable = context.passage.gate.registry.unavailable_servers();
+        let tools = context.tools().await;
         let mut run = Run {
+            briefing: planner::Briefing::new(&tools, &unavailable, request, room),
             client: &self.client,
             context,
             request,
-            tools: context.tools().await,
+            tools,
             unavailable,
             room,
             finished: BTreeMap::new(),
@@ -66,7 +70,7 @@ impl Executor for Plan {
             )
         };
 
-        let steps = match outline::read(run.draft(self.max_steps).await?, self.max_steps) {
+        let mut steps = match outline::read(run.draft(self.max_steps).await?, self.max_steps) {
             Ok(steps) => steps,
             Err(fault) => {
                 report(PlanStatus::Refused, &[]).await;
@@ -76,6 +80,7 @@ impl Executor for Plan {
                 ));
             }
         };
+        steps.iter_mut().for_each(|step| run.name_server(step));
         report(PlanStatus::Started, &steps).await;
         let mut ending = Ok(());
         for step in &steps {
@@ -88,9 +93,21 @@ impl Executor for Plan {
 }
 
 impl Run<'_> {
-    async fn ask(&self, messages: &[Value], schema: &Value, max_tokens: usize) -> Result<Option<Value>, String> {
-        let (answer, usage) =
-            self.client.ask_for_json(messages, schema, Aside { temperature: 0.0, max_tokens }).await?;
+    /// A plan need name only the tools. Its events name each one's server too.
+    fn name_server(&self, step: &mut PlannedStep) {
+        let Some(name) = step.tool.as_deref().filter(|_| step.server.is_none()) else { return };
+        let exact = self.tools.iter().find(|tool| tool.name == name);
+        if let Some(tool) = exact.or_else(|| self.tools.iter().find(|tool| planner::short_name(tool) == name)) {
+            step.server = Some(planner::server_of(tool).to_owned());
+            step.tool = Some(planner::short_name(tool).to_owned());
+        }
+    }
+
+    async fn ask(&self, text: &str, schema: &Value, max_tokens: usize) -> Result<Option<Value>, String> {
+        let (answer, usage) = self
+            .client
+            .ask_for_json(&self.briefing.followed_by(text), schema, Aside { temperature: 0.0, max_tokens })
+            .await?;
         self.context.publish_usage(usage).await;
         Ok(answer)
     }
@@ -113,9 +130,13 @@ impl Run<'_> {
         (report.status, report.output) = match (unmet, &step.tool) {
             _ if self.context.passage.ending().is_some() => (StepStatus::Skipped, "the turn has ended".into()),
             (Some(needed), _) => (StepStatus::Skipped, format!("it needs step {needed}")),
-            (None, None) => (StepStatus::Said, step.expected_output.clone()),
-            (None, Some(tool)) => match self.prepare(step, tool).await {
+            (None, None) => match self.words(step).await {
+                Ok(words) => (StepStatus::Said, words),
                 Err(cause) => (StepStatus::Failed, cause),
+            },
+            (None, Some(tool)) => match self.prepare(step, tool).await {
+                Err(NoCall::Failed(cause)) => (StepStatus::Failed, cause),
+                Err(NoCall::ConditionUnmet) => (StepStatus::Skipped, "its condition is not met".into()),
                 Ok(call) => {
                     report.args = Some(call.args.clone());
                     self.context.publish_masked(report.clone(), Event::Step).await;
@@ -140,10 +161,10 @@ impl Run<'_> {
         ending
     }
 
-    async fn prepare(&self, step: &PlannedStep, name: &str) -> Result<Call, String> {
+    async fn prepare(&self, step: &PlannedStep, name: &str) -> Result<Call, NoCall> {
         let server = step.server.as_deref().unwrap_or(LOCAL_SERVER);
         if let Some((_, cause)) = self.unavailable.iter().find(|(down, _)| down == server) {
-            return Err(format!("the server {server} is unavailable: {cause}"));
+            return Err(format!("the server {server} is unavailable: {cause}").into());
         }
         let on_server: Vec<_> = self.tools.iter().filter(|tool| planner::server_of(tool) == server).collect();
         let listed = |mut names: Vec<&str>| {
@@ -154,13 +175,15 @@ impl Run<'_> {
             return Err(format!(
                 "there is no server `{server}`; the servers are: {}",
                 listed(self.tools.iter().map(planner::server_of).collect())
-            ));
+            )
+            .into());
         }
         let Some(tool) = on_server.iter().find(|tool| tool.name == name || planner::short_name(tool) == name) else {
             return Err(format!(
                 "{server} has no tool `{name}`; its tools are: {}",
                 listed(on_server.iter().map(|tool| planner::short_name(tool)).collect())
-            ));
+            )
+            .into());
         };
         Ok(Call::new(&tool.name, self.arguments(step, tool).await?))
     }

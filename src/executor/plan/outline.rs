@@ -1,6 +1,6 @@
 //! Reads a model's plan, and puts its steps in an order in which they can run.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::protocol::PlannedStep;
 use crate::text::clip;
@@ -8,18 +8,21 @@ use crate::text::clip;
 /// A fault completes the sentence "nothing was run, since ...".
 pub fn read(draft: Option<Value>, max_steps: usize) -> Result<Vec<PlannedStep>, String> {
     let draft = draft.unwrap_or_default();
-    let written = draft
-        .get("steps")
-        .or(draft.get("plan"))
-        .unwrap_or(&draft)
-        .as_array()
-        .filter(|steps| !steps.is_empty())
-        .ok_or("the model gave no plan")?;
+    let written = draft.get("steps").or(draft.get("plan")).unwrap_or(&draft).as_array().map_or(&[][..], Vec::as_slice);
+    let telling = draft["tell"].as_str().filter(|task| !task.trim().is_empty());
+    let telling = telling.map(|task| json!({ "task": task, "needs_results": true }));
+    if written.is_empty() && telling.is_none() {
+        return Err("the model gave no plan".into());
+    }
     if written.len() > max_steps {
         return Err(format!("the plan has {} steps, and plan.max_steps is {max_steps}", written.len()));
     }
-    let mut waiting =
-        written.iter().zip(1..).map(|(step, place)| read_step(step, place)).collect::<Result<Vec<_>, _>>()?;
+    let mut waiting = written
+        .iter()
+        .chain(&telling)
+        .zip(1..)
+        .map(|(step, place)| read_step(step, place))
+        .collect::<Result<Vec<_>, _>>()?;
     let count = |number: u32| waiting.iter().filter(|step| step.step == number).count();
     if let Some(unclear) =
         waiting.iter().flat_map(|step| step.dependencies.iter().chain([&step.step])).find(|&&number| count(number) != 1)
@@ -59,15 +62,16 @@ fn read_step(step: &Value, place: u32) -> Result<PlannedStep, String> {
         task: text(&["task"]),
         server: name(&["server"]),
         tool: name(&["tool"]),
-        dependencies: needs.iter().map(number).collect::<Result<_, _>>()?,
+        dependencies: match step["needs_results"].as_bool() {
+            Some(true) => (1..place).collect(),
+            _ => needs.iter().map(number).collect::<Result<_, _>>()?,
+        },
         expected_output: text(&["expected_output", "expected"]),
     })
 }
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     #[test]
@@ -77,6 +81,15 @@ mod tests {
             steps.iter().map(|step| (step.step, step.tool.as_deref())).collect::<Vec<_>>(),
             [(2, Some("x")), (3, None), (1, None)]
         );
+    }
+
+    #[test]
+    fn a_step_that_needs_results_needs_all_before_it_and_telling_comes_last() {
+        let step = |needs: bool| json!({ "tool": "x", "needs_results": needs });
+        let steps = read(Some(json!({ "steps": [step(true), step(false), step(true)], "tell": "it" })), 3).unwrap();
+        let needed: Vec<_> = steps.iter().map(|step| step.dependencies.as_slice()).collect();
+        assert_eq!(needed, [&[][..], &[], &[1, 2], &[1, 2, 3]]);
+        assert_eq!((steps[3].task.as_str(), &steps[3].tool), ("it", &None));
     }
 
     #[test]

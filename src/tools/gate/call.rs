@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use futures_util::FutureExt;
 use serde_json::Value;
 
-use super::{Answer, Approved, Caller, Passage};
+use super::{Answer, Approved, Caller, Passage, repeats};
 use crate::config::Permission;
 use crate::desktop::logind;
 use crate::protocol::{CallStatus, ErrorCode, Failure, Scope, SideEffect, ToolCall, ToolResult, millis, unix_now};
@@ -160,7 +160,8 @@ impl Valid {
         if let Some(locked_out) = self.locked_out(passage).await {
             return Some(locked_out);
         }
-        if let Some(earlier) = passage.gate.memory.ledger.repeated_by(attempt).filter(|_| by_model) {
+        let times = repeats::times_asked(&passage.counts, &self.args);
+        if let Some(earlier) = passage.gate.memory.ledger.repeated_by(attempt, times).filter(|_| by_model) {
             let done = earlier.status == CallStatus::Worked;
             let what = if done { "already worked" } else { "just failed" };
             return Some(Held::Skipped { why: format!("skipped: the same call {what}: {}", earlier.summary), done });

@@ -5,6 +5,7 @@
 mod call;
 mod link;
 mod passage;
+mod repeats;
 #[cfg(test)]
 mod tests;
 
@@ -13,6 +14,7 @@ use std::sync::Arc;
 use futures_util::future::join_all;
 pub use link::{Link, Report};
 pub use passage::Passage;
+pub use repeats::Count;
 use serde_json::Value;
 
 use super::Memory;

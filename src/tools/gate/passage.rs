@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use futures_util::future::join_all;
 
 use super::call::Valid;
-use super::{Answer, Call, Caller, Gate, Link};
+use super::{Answer, Call, Caller, Count, Gate, Link};
 use crate::protocol::{ErrorCode, Event, Failure};
 use crate::system::lock;
 use crate::text::clip;
@@ -20,6 +20,8 @@ pub struct Passage {
     pub gate: Arc<Gate>,
     pub link: Link,
     pub dry_run: bool,
+    /// The numbers in the request that may ask for a call more than once.
+    pub counts: Vec<Count>,
     /// Unique across restarts, and the first part of each call's id.
     pub(super) name: String,
     pub(super) calls_made: AtomicUsize,
@@ -39,6 +41,7 @@ impl Passage {
             gate,
             link,
             dry_run,
+            counts: Vec::new(),
             name,
             calls_made,
             unchecked_changes,

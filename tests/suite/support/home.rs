@@ -80,6 +80,11 @@ impl Home {
         command.env("XDG_DATA_DIRS", self.path("share")).env("ALSA_CONFIG_PATH", self.path("alsa.conf"));
         command.env("DBUS_SYSTEM_BUS_ADDRESS", format!("unix:path={}", self.path("run/system_bus").display()));
         command.env("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}", self.path("run/bus").display()));
+        // Setup looks for servers and for llama.cpp's release. Nothing can listen on port 0.
+        command
+            .env("OLLAMA_HOST", "127.0.0.1:0")
+            .env("LLAMA_ARG_PORT", "0")
+            .env("STT_ENGINE_MIRROR", "http://127.0.0.1:0");
         command.envs(self.variables.lock().unwrap().clone()).current_dir(self.path("")).stdin(Stdio::null());
         command
     }

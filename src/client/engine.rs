@@ -1,0 +1,43 @@
+//! `sttctl engine`, which gets the program that runs language models. It works without the daemon.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::{Outcome, arguments, block_on, output};
+use crate::config;
+use crate::llm::build::Build;
+use crate::llm::find_server;
+use crate::models::engine::{self, Backend};
+
+pub fn run(command: arguments::Engine, json: bool) -> Outcome {
+    let arguments::Engine::Pull { backend } = command;
+    let program = block_on(async {
+        Ok(match users_tuned_server().await.filter(|_| backend.is_none()) {
+            Some(program) => program,
+            None => pull(backend).await?,
+        })
+    })?;
+    if json {
+        output::json(&json!({ "program": program.to_string_lossy() }))
+    } else {
+        output::line(&format!("The engine is {}", program.display()))
+    }
+}
+
+/// A llama-server on PATH that is tuned already. It may be built for this machine's GPU, so it is not displaced.
+pub async fn users_tuned_server() -> Option<PathBuf> {
+    let program = find_server(&config::Llm::default()).filter(|_| engine::installed().is_none())?;
+    (Build::of(&program).await.is_tuned() == Some(true)).then_some(program)
+}
+
+pub async fn pull(backend: Option<Backend>) -> Result<PathBuf, String> {
+    // Without a choice now, an earlier one stands.
+    let is_installed = |backend: &Backend| backend.archive().is_ok_and(|archive| archive.is_installed());
+    let backend = backend.or_else(|| [Backend::Cpu, Backend::Vulkan].into_iter().find(is_installed));
+    let archive = backend.unwrap_or_else(Backend::of_this_machine).archive()?;
+    if !archive.is_installed() {
+        archive.pull().await?;
+    }
+    engine::installed().ok_or("the archive holds no llama-server".into())
+}

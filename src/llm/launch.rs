@@ -1,0 +1,50 @@
+//! The program, model and arguments of the daemon's own llama-server.
+
+use std::path::{Path, PathBuf};
+
+use crate::config::{self, paths};
+use crate::models::{Model, engine};
+use crate::system::{process, sha256};
+
+pub const COMMAND_SLOT: u8 = 0;
+pub const AUX_SLOT: u8 = 1;
+
+/// The settings that take a restart to change.
+#[derive(Clone, PartialEq)]
+pub struct Launch {
+    pub program: PathBuf,
+    pub model: PathBuf,
+    pub(super) arguments: Vec<String>,
+}
+
+/// Unless the config names a program, the engine that `sttctl` installed comes before one on PATH.
+pub fn find_server(settings: &config::Llm) -> Option<PathBuf> {
+    let is_default = settings.server_program == config::Llm::default().server_program;
+    let installed = engine::installed().filter(|_| is_default);
+    installed.or_else(|| process::find_program(paths::expand_home(&settings.server_program)))
+}
+
+impl Launch {
+    pub fn new(settings: &config::Llm) -> Result<Self, String> {
+        let program = find_server(settings).ok_or_else(|| {
+            format!(
+                "{} is not installed; install llama.cpp with `sttctl engine pull` or set llm.url, then run `sttctl reload`",
+                settings.server_program.display()
+            )
+        })?;
+        let model = settings.model.as_deref().map_or_else(Model::default_llm, Model::named)?.installed()?;
+        let slots =
+            1 + usize::from(settings.slot_id.unwrap_or(COMMAND_SLOT).max(settings.aux_slot_id.unwrap_or(AUX_SLOT)));
+        // With no explicit slot count, llama-server moves an idle slot's cache out from under it.
+        let fixed =
+            format!("--parallel {slots} --ctx-size {} --poll 0 --jinja --no-webui", slots * settings.context_size);
+        let arguments = fixed.split(' ').map(str::to_owned).chain(settings.server_args.clone()).collect();
+        Ok(Self { program, model, arguments })
+    }
+
+    /// Changes with whatever could make a saved slot wrong, such as a model that was pulled anew.
+    pub(super) fn fingerprint(&self) -> String {
+        let stamp = |path: &Path| (path.to_owned(), path.metadata().and_then(|file| file.modified()).ok());
+        sha256(format!("{:?}", (stamp(&self.program), stamp(&self.model), &self.arguments)).as_bytes())
+    }
+}

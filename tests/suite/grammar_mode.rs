@@ -1,0 +1,68 @@
+//! The mode that `auto` picks on llama-server, and what keeps its slot cached.
+
+use crate::support::llm::{Reply, chunk};
+use crate::support::*;
+
+fn llama_server(settings: &str) -> (Llm, Daemon) {
+    let llm = Llm::new();
+    llm.script().props = Some(json!({ "total_slots": 2, "model_path": "/m/big.gguf", "build_info": "b9000-abc" }));
+    let daemon = llm.daemon(&Home::new(), &format!("llm.slot_id = 0\nllm.aux_slot_id = 1\n{settings}"));
+    (llm, daemon)
+}
+
+#[test]
+fn a_short_line_is_a_call_and_the_tools_own_words_are_the_reply() {
+    let (llm, mut daemon) = llama_server("");
+    assert_has(&daemon.wait_for_health("llm", "ok"), "big on llama.cpp b9000");
+    llm.will([says("They want a timer.\ntimer 2 minutes \"tea\""), says("note \"Tea\""), says("done")]);
+    let turn = daemon.run("my tea needs looking after");
+    assert_eq!(turn.field("tool_call", "args"), json!([{ "seconds": 120, "label": "tea" }, { "text": "Tea" }]));
+    assert_eq!((turn.streamed().as_str(), turn.worked()), ("", "Timer for tea set for 2 minutes. Noted: Tea"));
+    let may_end = |index| llm.request(index)["grammar"].as_str().unwrap().contains("\"done\"");
+    assert_eq!([0, 1].map(may_end), [false, true]);
+
+    llm.will([says("answer \"It is \\\"Lima\\\".\"")]);
+    let turn = daemon.run("the capital of Peru");
+    assert_eq!((turn.streamed().as_str(), turn.worked()), ("It is \"Lima\".", "It is \"Lima\"."));
+}
+
+#[test]
+fn a_tool_that_cannot_answer_says_why() {
+    let (llm, mut daemon) = llama_server("");
+    llm.will([says("song"), says("done")]);
+    let turn = daemon.run("name this tune for me");
+    assert_has(turn.failed("tool_error"), "no session bus");
+}
+
+#[test]
+fn a_dry_run_leaves_the_command_slots_prompt_alone() {
+    for (mode, reply) in [("auto", "answer \"No.\""), ("schema", r#"{"reply": "No."}"#), ("native", "No.")] {
+        let (llm, mut daemon) = llama_server(&format!("llm.tool_mode = '{mode}'\nllm.memory_turns = 0"));
+        llm.will([says(reply), says(reply)]);
+        daemon.run("go").worked();
+        daemon.ask(json!({ "cmd": "run", "text": "go", "dry_run": true }));
+        daemon.turn().worked();
+        let (real, dry) = (llm.request(0), llm.request(1));
+        assert!(if mode == "native" { dry["id_slot"] == 1 } else { dry == real }, "{mode}");
+    }
+}
+
+#[test]
+fn a_model_whose_answer_to_a_grammar_is_taken_for_reasoning_gets_a_schema() {
+    let (llm, mut daemon) = llama_server("");
+    let only_reasoning = Reply::Events(vec![chunk(json!({ "reasoning_content": "skip" }), Some("stop"))]);
+    llm.will([only_reasoning, says(r#"{"reply": "Hello."}"#)]);
+    assert_eq!(daemon.run("go").worked(), "Hello.");
+    assert!(llm.request(1).get("response_format").is_some());
+}
+
+#[test]
+fn only_smollm2_needs_a_keyword_to_act() {
+    for (model, may_lock) in [("smollm3-3b", true), ("SmolLM2-1.7B", false)] {
+        let llm = Llm::new();
+        llm.script().props = Some(json!({ "total_slots": 1, "model_path": format!("{model}.gguf") }));
+        llm.will([says("answer \"No.\"")]);
+        llm.daemon(&Home::new(), "").run("keep people out of this machine").worked();
+        assert_eq!(llm.request(0)["grammar"].as_str().unwrap().contains("\"lock\""), may_lock);
+    }
+}
