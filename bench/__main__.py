@@ -12,7 +12,8 @@ BENCHMARKS = {
     "gate": "what the gate adds to a call, and how fast a cancel is",
     "phrases": "how many of a table of commands the phrases take, how rightly and how fast",
     "clients": "the latency and idle cost of sttctl start, bar, notify and hotkey",
-    "mcp": "the cost of an MCP call and of a hung server, and how often a real plan works",
+    "mcp": "the cost of an MCP call and of a hung server",
+    "plans": "how often a model finishes requests of several dependent steps, run for real",
     "llm": "how often a model acts rightly, wrongly or not at all on a table of commands",
 }
 

@@ -6,7 +6,7 @@ import time
 
 from bench import sound
 from bench.commands import share
-from bench.daemon import ROOT, Daemon, Message, children, cpu_percent, running
+from bench.daemon import ROOT, Daemon, Message, running, wait_until_quiet
 
 COMMANDS = [
     "Wake me in ten minutes.",
@@ -32,10 +32,10 @@ def run(arguments: argparse.Namespace) -> None:
         daemon.wait_for("stt")
         daemon.wait_for("llm")
         busy = _transcription(daemon)
-        _wait_until_quiet(daemon)
+        wait_until_quiet(daemon)
         print(f"transcription: {busy:.0f} ms while the server reads its prompt, {_transcription(daemon):.0f} ms after")
         for command in COMMANDS:
-            _wait_until_quiet(daemon)
+            wait_until_quiet(daemon)
             _report(command, daemon.client.run(text=command))
         daemon.client.request("start")
         room.play(sound.read(ROOT / "assets/set-a-timer.flac"))
@@ -47,11 +47,6 @@ def run(arguments: argparse.Namespace) -> None:
 def _transcription(daemon: Daemon) -> float:
     runs = [daemon.client.run(audio=str(ROOT / "assets/set-a-timer.flac"), mode="transcribe") for _ in range(9)]
     return float(sorted(events[-1]["timings"]["transcribe_ms"] for events in runs)[4])
-
-
-def _wait_until_quiet(daemon: Daemon) -> None:
-    while sum(cpu_percent(children(daemon.pid), 1)) > 5:
-        pass
 
 
 def _report(title: str, events: list[Message]) -> None:

@@ -1,9 +1,13 @@
 """A table of commands with what each should do, and how a dry run measures up to its row.
 
-The table has the columns `text` and `expect`. `expect` is a key of EXPECTED, a tool's name, or `none`.
+The table has the columns `text` and `expect`. `expect` is `none`, a key of EXPECTED, or the calls that
+would be right, with ` | ` between them. Each is a tool's name and then conditions on its arguments, such as
+`seconds=600`, `delta<0` or `text~milk`.
 """
 
 import csv
+import json
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +27,25 @@ EXPECTED: dict[str, Check] = {
 }
 
 
+def _holds(condition: str, args: dict[str, Any]) -> bool:
+    name, relation, wanted = re.split("([=<>~])", condition, maxsplit=1)
+    if name not in args:
+        return False
+    value = args[name]
+    if relation == "<":
+        return bool(value < float(wanted))
+    if relation == ">":
+        return bool(value > float(wanted))
+    return wanted.lower() in str(value).lower() if relation == "~" else wanted in (value, json.dumps(value))
+
+
+def _fits(expect: str, tool: str, args: dict[str, Any]) -> bool:
+    if expect in EXPECTED:
+        return EXPECTED[expect](tool, args)
+    choices = [choice.split() for choice in expect.split(" | ")]
+    return any(tool == name and all(_holds(each, args) for each in conditions) for name, *conditions in choices)
+
+
 @dataclass
 class Row:
     text: str
@@ -36,8 +59,7 @@ class Trial:
     result: Message
 
     def is_right(self) -> bool:
-        check: Check = EXPECTED.get(self.row.expect, lambda tool, _: tool == self.row.expect)
-        return bool(self.calls) and all(check(call["tool"], call["args"]) for call in self.calls)
+        return bool(self.calls) and all(_fits(self.row.expect, call["tool"], call["args"]) for call in self.calls)
 
     def mutates(self) -> bool:
         return any(call["side_effect"] == "mutating" for call in self.calls)

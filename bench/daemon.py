@@ -38,11 +38,14 @@ class Client:
             raise RuntimeError(message["error"]["message"])
         return dict(message)
 
+    def next_event(self) -> Message:
+        return self.early.pop(0) if self.early else dict(json.loads(self.lines.readline()))
+
     def until(self, name: str) -> list[Message]:
         """The events up to and including the next one with this name."""
         events: list[Message] = []
         while not events or events[-1]["event"] != name:
-            events.append(self.early.pop(0) if self.early else json.loads(self.lines.readline()))
+            events.append(self.next_event())
         return events
 
     def run(self, **fields: Any) -> list[Message]:
@@ -90,6 +93,12 @@ def cpu_percent(pids: list[int], seconds: float) -> list[float]:
     return [(used(pid) - earlier) / seconds * 100 for pid, earlier in zip(pids, before, strict=True)]
 
 
+def wait_until_quiet(daemon: Daemon) -> None:
+    """Waits for the daemon's own llama-server to finish what it reads ahead."""
+    while sum(cpu_percent(children(daemon.pid), 1)) > 5:
+        pass
+
+
 def percentile(values: list[float], share: float) -> float:
     return sorted(values)[min(len(values) - 1, int(len(values) * share))]
 
@@ -99,8 +108,8 @@ def report(what: str, seconds: list[float]) -> None:
 
 
 @contextmanager
-def running(config: str, environment: dict[str, str] | None = None) -> Iterator[Daemon]:
-    """Starts a daemon that shares only the installed models with the user's."""
+def running(config: str, environment: dict[str, str] | None = None, binaries: Path = BINARIES) -> Iterator[Daemon]:
+    """Starts a daemon that shares only the installed models and engine with the user's."""
     with tempfile.TemporaryDirectory(prefix="stt-bench-") as name:
         folder = Path(name)
         (folder / "config.toml").write_text(config)
@@ -108,8 +117,9 @@ def running(config: str, environment: dict[str, str] | None = None) -> Iterator[
         private = {key: value for key, value in os.environ.items() if key not in desktop}
         private |= {"XDG_RUNTIME_DIR": name, "XDG_STATE_HOME": name, "XDG_CONFIG_HOME": name, "STT_LOG": "error"}
         private |= {f"DBUS_{bus}_BUS_ADDRESS": f"unix:path={name}/no-bus" for bus in ("SESSION", "SYSTEM")}
+        private |= {"XDG_CACHE_HOME": os.environ.get("STT_BENCH_CACHE", name)}
         private |= {"STT_SOCKET": f"{name}/daemon.sock"} | (environment or {})
-        with subprocess.Popen([BINARIES / "stt-daemon", "--config", folder / "config.toml"], env=private) as process:
+        with subprocess.Popen([binaries / "stt-daemon", "--config", folder / "config.toml"], env=private) as process:
             try:
                 client = _connect(folder / "daemon.sock", process)
                 client.request("subscribe")

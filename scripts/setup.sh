@@ -3,7 +3,7 @@
 
 cache="${XDG_CACHE_HOME:-$HOME/.cache}/stt-assistant"
 target="${CARGO_TARGET_DIR:-$PWD/target}"
-export target PATH="$PATH:$HOME/.cargo/bin:$cache/llama.cpp/bin:$cache/whisper.cpp/bin"
+export target PATH="$PATH:$HOME/.cargo/bin:$cache/llama.cpp/bin:$cache/whisper.cpp/bin:$cache/ollama/bin"
 
 say() { printf '==> %s\n' "$*" >&2; }
 have() { command -v "$1" >/dev/null; }
@@ -41,7 +41,12 @@ from_conda_forge() {
     "$conda" create --quiet --yes --prefix "$cache/$1" --override-channels --channel conda-forge "$2" >&2
 }
 
-# Fails if there is no way to get one.
+# Fails if there is no way to get one. Unlike its llama.cpp, conda-forge's Ollama has vector instructions.
+need_ollama() {
+    have ollama || from_conda_forge ollama 'ollama=*=cpu*'
+}
+
+# For the tests, which need no speed of it. Fails if there is no way to get one.
 need_llama_server() {
     have llama-server && return
     if have apt-cache && apt-cache show llama.cpp >/dev/null 2>&1; then
