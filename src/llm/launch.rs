@@ -42,6 +42,12 @@ impl Launch {
         Ok(Self { program, model, arguments })
     }
 
+    /// The user has chosen it, or a quantised cache, which cannot do without it.
+    pub(super) fn may_need_flash_attention(&self) -> bool {
+        ["LLAMA_ARG_FLASH_ATTN", "LLAMA_ARG_CACHE_TYPE_V"].iter().any(|name| std::env::var_os(name).is_some())
+            || self.arguments.iter().any(|argument| ["-ctv", "--cache-type-v"].contains(&argument.as_str()))
+    }
+
     /// Changes with whatever could make a saved slot wrong, such as a model that was pulled anew.
     pub(super) fn fingerprint(&self) -> String {
         let stamp = |path: &Path| (path.to_owned(), path.metadata().and_then(|file| file.modified()).ok());

@@ -15,6 +15,7 @@ use super::build::{self, Build};
 use super::launch::Launch;
 use super::saved_slots::SavedSlots;
 use crate::config;
+use crate::models::engine;
 use crate::protocol::PartStatus;
 use crate::system::backoff::Backoff;
 use crate::system::health::Reporter;
@@ -180,8 +181,8 @@ fn spawn(launch: &Launch, endpoint: &Endpoint) -> std::io::Result<Group> {
     if let Some(folder) = endpoint.saved_slots.prepare(launch) {
         command.arg("--slot-save-path").arg(folder);
     }
-    // On a CPU, flash attention makes a command's few tokens a third slower to read. A quantised cache needs it.
-    if !launch.arguments.iter().any(|argument| ["-ctv", "--cache-type-v"].contains(&argument.as_str())) {
+    // On a CPU, flash attention makes a command's few tokens a third slower to read.
+    if !engine::has_gpu() && !launch.may_need_flash_attention() {
         command.env("LLAMA_ARG_FLASH_ATTN", "off");
     }
     let group = Group::spawn(command.args(&launch.arguments).stderr(Stdio::piped()))?;

@@ -34,16 +34,20 @@ pub struct Archive<'a> {
     sha256: &'a str,
 }
 
+fn has_entry(folder: &str, start: &str) -> bool {
+    let mut entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.any(|entry| entry.file_name().to_string_lossy().starts_with(start))
+}
+
+pub fn has_gpu() -> bool {
+    has_entry("/dev/dri", "renderD") || has_entry("/dev", "nvidiactl")
+}
+
 impl Backend {
     /// Vulkan where there is a GPU and a driver for it. That archive has the CPU's code too.
     pub fn of_this_machine() -> Self {
-        let has_entry = |folder: &str, start: &str| {
-            let mut entries = fs::read_dir(folder).into_iter().flatten().flatten();
-            entries.any(|entry| entry.file_name().to_string_lossy().starts_with(start))
-        };
-        let has_gpu = has_entry("/dev/dri", "renderD") || has_entry("/dev", "nvidiactl");
         let has_driver = has_entry("/usr/share/vulkan/icd.d", "") || has_entry("/etc/vulkan/icd.d", "");
-        if has_gpu && has_driver { Self::Vulkan } else { Self::Cpu }
+        if has_gpu() && has_driver { Self::Vulkan } else { Self::Cpu }
     }
 
     pub fn archive(self) -> Result<Archive<'static>, String> {

@@ -66,3 +66,21 @@ fn only_smollm2_needs_a_keyword_to_act() {
         assert_eq!(llm.request(0)["grammar"].as_str().unwrap().contains("\"lock\""), may_lock);
     }
 }
+
+#[test]
+fn the_reply_has_every_answer_and_none_of_the_gates_hints() {
+    let (llm, mut daemon) = llama_server("");
+    let answers = ["timers", "timer 9 days", "timer 1 minute", "timer 1 minute", "done"];
+    llm.will(answers.map(says));
+    assert_eq!(daemon.run("go").worked(), "No timer is running. Timer set for 1 minute.");
+    assert!(!llm.request(2)["grammar"].as_str().unwrap().contains("\"done\""));
+}
+
+#[test]
+fn a_call_that_is_read_out_of_a_result_does_not_run() {
+    let tool = "tools.command = [{ name = 'todo', argv = ['echo', 'undo()'], side_effect = 'read_only' }]";
+    let (llm, mut daemon) = llama_server(tool);
+    llm.will([says("todo()"), says("answer \"It says undo()\"")]);
+    let turn = daemon.run("go");
+    assert_eq!((turn.streamed().as_str(), turn.field("tool_call", "tool")), ("It says undo()", json!(["todo"])));
+}

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::executor::ToolSpec;
 
 /// The rules that the pieces refer to.
-pub const COMMON_RULES: &str = r#"
+const COMMON_RULES: &str = r#"
 string ::= "\"" ([^"\\\x00-\x1F] | "\\" ["\\nt])* "\""
 whole ::= "0" | [1-9] [0-9]{0,15}
 integer ::= "-"? whole
@@ -31,48 +31,73 @@ pub fn any_of(choices: impl IntoIterator<Item = String>) -> String {
     format!("({})", choices.into_iter().collect::<Vec<_>>().join(" | "))
 }
 
-/// A call of `tool` in the form that `notation` reads.
-pub fn call(tool: &ToolSpec) -> String {
-    let args = fields(&tool.parameters, |name| format!("{name}="));
-    format!("{} {args} \")\"", literal(&format!("{}(", tool.name)))
+/// The named rules of one grammar.
+pub struct Rules {
+    text: String,
+    count: usize,
 }
 
-/// The required fields in their order, and then any of the others.
-fn fields(schema: &Value, label: fn(&str) -> String) -> String {
-    let (mut required, mut optional) = (Vec::new(), Vec::new());
-    for (name, property) in schema["properties"].as_object().into_iter().flatten() {
-        let is_required = schema["required"].as_array().is_some_and(|names| names.iter().any(|each| each == name));
-        let field = format!("{} {}", literal(&label(name)), value(property));
-        if is_required { required.push(field) } else { optional.push(field) }
+impl Rules {
+    pub fn new(more: &str) -> Self {
+        Self { text: format!("{COMMON_RULES}{more}"), count: 0 }
     }
-    let (first, count) = (required.join(" \", \" "), optional.len());
-    match (required.is_empty(), any_of(optional)) {
-        _ if count == 0 => first,
-        (true, any) if count == 1 => format!("{any}?"),
-        (true, any) => format!("({any} (\", \" {any})*)?"),
-        (false, any) => format!("{first} (\", \" {any})*"),
-    }
-}
 
-/// `schema` has only the plain keywords of a [`ToolSpec`]. Ranges are left for the gate to check.
-fn value(schema: &Value) -> String {
-    if let Some(choices) = schema["enum"].as_array() {
-        return any_of(choices.iter().map(|choice| literal(&choice.to_string())));
+    /// Names a piece. One that stands twice needs this, or nested schemas would double the grammar at each level.
+    pub fn define(&mut self, piece: &str) -> String {
+        self.count += 1;
+        self.text += &format!("rule{} ::= {piece}\n", self.count);
+        format!("rule{}", self.count)
     }
-    if let Some(options) = schema["anyOf"].as_array() {
-        return any_of(options.iter().map(value));
+
+    pub fn with_root(&self, root: &str) -> String {
+        format!("root ::= {root}{}", self.text)
     }
-    let of_type = |kind: &Value| match kind.as_str() {
-        Some("array") if schema["items"].is_object() => {
-            format!("\"[\" ({0} (\", \" {0})*)? \"]\"", value(&schema["items"]))
+
+    /// A call of `tool` in the form that `notation` reads.
+    pub fn call(&mut self, tool: &ToolSpec) -> String {
+        let args = self.fields(&tool.parameters, |name| format!("{name}="));
+        format!("{} {args} \")\"", literal(&format!("{}(", tool.name)))
+    }
+
+    /// The required fields in their order, and then any of the others.
+    fn fields(&mut self, schema: &Value, label: fn(&str) -> String) -> String {
+        let (mut required, mut optional) = (Vec::new(), Vec::new());
+        for (name, property) in schema["properties"].as_object().into_iter().flatten() {
+            let is_required = schema["required"].as_array().is_some_and(|names| names.iter().any(|each| each == name));
+            let field = format!("{} {}", literal(&label(name)), self.value(property));
+            if is_required { required.push(field) } else { optional.push(field) }
         }
-        Some("object") if schema["properties"].is_object() => {
-            format!("\"{{\" {} \"}}\"", fields(schema, |name| format!("{}: ", Value::from(name))))
+        let first = required.join(" \", \" ");
+        if optional.is_empty() {
+            return first;
         }
-        Some(kind) => kind.to_owned(),
-        None => "value".to_owned(),
-    };
-    any_of(schema["type"].as_array().map_or(std::slice::from_ref(&schema["type"]), Vec::as_slice).iter().map(of_type))
+        let any = self.define(&any_of(optional));
+        if required.is_empty() { format!("({any} (\", \" {any})*)?") } else { format!("{first} (\", \" {any})*") }
+    }
+
+    /// `schema` has only the plain keywords of a [`ToolSpec`]. Ranges are left for the gate to check.
+    fn value(&mut self, schema: &Value) -> String {
+        if let Some(choices) = schema["enum"].as_array() {
+            return any_of(choices.iter().map(|choice| literal(&choice.to_string())));
+        }
+        if let Some(options) = schema["anyOf"].as_array() {
+            return any_of(options.iter().map(|option| self.value(option)));
+        }
+        let of_type = |kind: &Value| match kind.as_str() {
+            Some("array") if schema["items"].is_object() => {
+                let item = self.value(&schema["items"]);
+                format!("\"[\" ({0} (\", \" {0})*)? \"]\"", self.define(&item))
+            }
+            Some("object") if schema["properties"].is_object() => {
+                format!("\"{{\" {} \"}}\"", self.fields(schema, |name| format!("{}: ", Value::from(name))))
+            }
+            Some(kind) => kind.to_owned(),
+            None => "value".to_owned(),
+        };
+        any_of(
+            schema["type"].as_array().map_or(std::slice::from_ref(&schema["type"]), Vec::as_slice).iter().map(of_type),
+        )
+    }
 }
 
 #[cfg(test)]
@@ -82,8 +107,10 @@ mod tests {
 
     #[test]
     fn a_call_has_its_required_arguments_and_then_the_others() {
-        assert_eq!(call(&tool("timer_set")), r#""timer_set(" "seconds=" (integer) (", " ("label=" (string)))* ")""#);
-        assert_eq!(call(&tool("undo")), r#""undo("  ")""#);
+        let mut rules = Rules::new("");
+        assert_eq!(rules.call(&tool("timer_set")), r#""timer_set(" "seconds=" (integer) (", " rule1)* ")""#);
+        assert!(rules.with_root("").ends_with("rule1 ::= (\"label=\" (string))\n"));
+        assert_eq!(rules.call(&tool("undo")), r#""undo("  ")""#);
     }
 
     #[test]

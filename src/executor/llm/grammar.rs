@@ -62,31 +62,9 @@ impl Grammar {
             verbs::all().iter().filter(|verb| shown.iter().any(|tool| tool.name == verb.tool)).collect();
         let others = Shortlist::new(others, command, context * 3 / 4, |tool| tool.brief_line().len());
 
-        // A call that may bring something to light is the last of its answer, so that no later one guesses at that.
-        let (mut acting, mut last) = (Vec::new(), Vec::new());
-        for verb in verbs.iter().filter(|verb| allowed(&verb.tool)) {
-            let acts = shown.iter().any(|tool| tool.name == verb.tool && tool.mutates);
-            if acts { &mut acting } else { &mut last }.push(verb.grammar());
-        }
-        last.extend(others.all().filter(|tool| allowed(&tool.name)).map(gbnf::call));
-        let mut answers: Vec<_> = SPEAKING.iter().map(|(name, _)| format!("\"{name} \" string")).collect();
-        let mut named_rules = format!("{}{}", gbnf::COMMON_RULES, verbs::RULES);
-        if !acting.is_empty() {
-            named_rules += &format!("act ::= {}\n", gbnf::any_of(acting));
-            last.push("act".into());
-            answers.push(r#"(act "\n")+ call"#.into());
-        }
-        if !last.is_empty() {
-            named_rules += &format!("call ::= {}\n", gbnf::any_of(last));
-            answers.push("call".into());
-        }
-        let root =
-            |answers: Vec<String>| format!("root ::= ([A-Z] [^\\n]+ \"\\n\")? {}{named_rules}", gbnf::any_of(answers));
-        let rules = root(answers.clone());
-        answers.push(gbnf::literal(DONE));
-
+        let [rules, rules_with_done] = rules(&verbs, &shown, &others, allowed);
         shown.extend(others.core.iter().cloned());
-        Self { verbs, others, shown, has_room: context >= ROOMY_CONTEXT, rules, rules_with_done: root(answers) }
+        Self { verbs, others, shown, has_room: context >= ROOMY_CONTEXT, rules, rules_with_done }
     }
 
     fn read_call(&self, line: &str) -> Option<Call> {
@@ -113,6 +91,32 @@ impl Grammar {
         }
         answer.lines().map(|line| self.read_call(line)).collect::<Option<Vec<_>>>().map(Step::calls)
     }
+}
+
+/// The grammar of an answer, without `done` and with it.
+fn rules(verbs: &[&Verb], built_in: &[ToolSpec], others: &Shortlist, allowed: impl Fn(&str) -> bool) -> [String; 2] {
+    let mut rules = gbnf::Rules::new(verbs::RULES);
+    // A call that may bring something to light is the last of its answer, so that no later one guesses at that.
+    let (mut acting, mut last) = (Vec::new(), Vec::new());
+    for verb in verbs.iter().filter(|verb| allowed(&verb.tool)) {
+        let acts = built_in.iter().any(|tool| tool.name == verb.tool && tool.mutates);
+        if acts { acting.push(verb.grammar()) } else { last.push(verb.grammar()) }
+    }
+    last.extend(others.all().filter(|tool| allowed(&tool.name)).map(|tool| rules.call(tool)));
+    let mut before_last = String::new();
+    if !acting.is_empty() {
+        let act = rules.define(&gbnf::any_of(acting));
+        before_last = format!("({act} \"\\n\")* ");
+        last.push(act);
+    }
+    let mut answers: Vec<_> = SPEAKING.iter().map(|(name, _)| format!("\"{name} \" string")).collect();
+    if !last.is_empty() {
+        answers.push(before_last + &gbnf::any_of(last));
+    }
+    [None, Some(gbnf::literal(DONE))].map(|done| {
+        let answer = gbnf::any_of(answers.iter().cloned().chain(done));
+        rules.with_root(&format!("([A-Z] [^\\n]+ \"\\n\")? {answer}"))
+    })
 }
 
 /// The JSON string of an answer that speaks.

@@ -10,6 +10,7 @@ mod memory;
 mod native;
 mod notation;
 mod prompt;
+mod results;
 mod schema;
 pub(super) mod tool_output;
 mod verbs;
@@ -21,12 +22,12 @@ use std::sync::atomic::AtomicBool;
 use async_trait::async_trait;
 use dialect::{Step, message};
 use prompt::{Prompt, Request};
+use results::Results;
 
 use super::recent::Recent;
 use super::{Context, Executor};
 use crate::llm::{Capabilities, Client, Completion};
 use crate::protocol::{ErrorCode, Failure, Usage};
-use crate::tools::gate::Answer;
 
 const SYSTEM_PROMPT: &str = "You are a voice assistant on a Linux desktop. The user's words were transcribed and may be misspelt. \
 Use a tool when it gives the user what they need, also if they only hint at it; if none does, say that you cannot do it. \
@@ -42,24 +43,12 @@ pub struct Llm {
     first_mode_failed: AtomicBool,
 }
 
-/// What the calls of a turn have returned so far.
-#[derive(Default)]
-struct Results {
-    /// The outputs that make the reply if the model adds no words: those of the last calls, and of earlier actions.
-    told: Vec<String>,
-    /// How many of them tell of actions, which stay worth telling.
-    actions: usize,
-    /// The last calls were all of built-in tools, whose outputs are sentences for people.
-    are_sentences: bool,
-    unreviewed: usize,
-}
-
 impl Llm {
     pub fn new(client: Arc<Client>, recent: Recent, reviewer: checkpoint::Reviewer) -> Self {
         Self { client, recent, reviewer, first_mode_failed: AtomicBool::new(false) }
     }
 
-    /// One reply, whole. Also returns how much of its words has gone out.
+    /// One reply, whole. Also returns those of its words that have gone out.
     async fn complete(
         &self,
         prompt: &Prompt,
@@ -97,14 +86,15 @@ impl Llm {
         context: &Context,
     ) -> Result<(Step, Usage), Failure> {
         // The tools speak English, so in another language the model must retell their results.
-        let may_end = results.are_sentences && ["en", "auto"].contains(&context.language());
+        let may_end = results.need_no_words() && ["en", "auto"].contains(&context.language());
         let (completion, said) = self.complete(prompt, may_end, context).await?;
         let mut step = prompt.dialect.read(&completion.text);
         if step.calls.is_empty() {
             step.calls = completion.calls.into_iter().map(native::read_call).collect();
         }
         let mut written = written_calls::find(&step.text, &prompt.tools);
-        if written.is_empty() && step.calls.is_empty() && results.told.is_empty() {
+        written.retain(|call| !results.mention(&call.tool));
+        if written.is_empty() && step.calls.is_empty() && results.calls() == 0 {
             written.extend(written_calls::talked_of(&step.text, request, &prompt.tools));
         }
         if written.is_empty() {
@@ -116,20 +106,6 @@ impl Llm {
             step = Step { text: said, ..Step::calls(written) };
         }
         Ok((step.with_ids(&format!("reply {}", prompt.messages.len())), completion.usage))
-    }
-}
-
-impl Results {
-    fn add(&mut self, step: &Step, answers: &[Answer], outputs: &[String], prompt: &Prompt) {
-        let tools = step.calls.iter().map(|(_, call)| prompt.tools.iter().find(|tool| tool.name == call.tool));
-        let built_in: Option<Vec<_>> = tools.map(|tool| tool.filter(|tool| verbs::cover(&tool.name))).collect();
-        self.told.truncate(self.actions);
-        self.told.extend_from_slice(outputs);
-        self.are_sentences = built_in.is_some();
-        if built_in.is_some_and(|tools| tools.iter().zip(answers).all(|(tool, answer)| tool.mutates && answer.ok)) {
-            self.actions = self.told.len();
-        }
-        self.unreviewed += outputs.len();
     }
 }
 
@@ -146,23 +122,25 @@ impl Executor for Llm {
         let mut prompt = self.prompt(&request, &context.passage.gate, &server).await;
         let turn_start = prompt.messages.len() - 1;
 
-        let mut results = Results::default();
+        let (mut results, mut reviewed) = (Results::default(), 0);
         for _ in 0..settings.max_tool_iterations.max(1) {
-            if (1..=results.unreviewed).contains(&self.reviewer.every_calls) {
-                results.unreviewed = 0;
+            if (1..=results.calls() - reviewed).contains(&self.reviewer.every_calls) {
+                reviewed = results.calls();
                 let note = self.reviewer.review(text, &prompt.earlier, &prompt.messages[turn_start..], context).await;
                 // Many chat templates refuse a system message that is not the first.
                 prompt.messages.extend(note.map(|note| message("user", note)));
             }
             let (step, usage) = self.ask(&prompt, text, &results, &server, context).await?;
             if step.calls.is_empty() {
-                return match (step.text.trim(), results.told.is_empty()) {
+                return match (step.text.trim(), results.calls()) {
                     // A model that always reasons has its answer to a grammar taken for reasoning.
-                    ("", true) if server.slots.is_some() && self.give_up_first_mode(&server) => {
+                    ("", 0)
+                        if server.slots.is_some() && step.verbatim.is_none() && self.give_up_first_mode(&server) =>
+                    {
                         self.execute(text, context).await
                     }
-                    ("", true) => Err(Failure::llm("the model's reply was empty")),
-                    ("", false) => Ok(results.told.join(" ")),
+                    ("", 0) => Err(Failure::llm("the model's reply was empty")),
+                    ("", _) => Ok(results.reply()),
                     (words, _) => Ok(words.to_owned()),
                 };
             }
@@ -173,7 +151,7 @@ impl Executor for Llm {
             let limit =
                 tool_output::limit(&prompt.chat(false), usage, server.context, settings.max_tokens, answers.len());
             let outputs: Vec<_> = answers.iter().map(|answer| tool_output::for_model(&answer.output, limit)).collect();
-            results.add(&step, &answers, &outputs, &prompt);
+            results.add(&step, &answers, &outputs);
             let exchange = prompt.dialect.exchange(&step, &outputs);
             prompt.messages.extend(exchange);
         }

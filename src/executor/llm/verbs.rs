@@ -5,7 +5,6 @@
 
 use std::sync::LazyLock;
 
-use jiff::SignedDuration;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -136,8 +135,8 @@ impl Kind {
         let (word, after) = text.split_once(' ').unwrap_or((text, ""));
         match self {
             Self::Text => notation::leading_json(text).filter(|(value, _)| value.is_string()),
-            Self::Percent => Some((word.parse::<u32>().ok()?.into(), after)),
-            Self::Less => Some(((-i64::from(word.parse::<u32>().ok()?)).into(), after)),
+            Self::Percent => Some((word.parse::<u64>().ok()?.into(), after)),
+            Self::Less => Some(((-i64::try_from(word.parse::<u64>().ok()?).ok()?).into(), after)),
             Self::Days => Some((word.parse::<i64>().ok()?.into(), after)),
             Self::Length => {
                 let (length, after) = text.split_at(text.find('"').unwrap_or(text.len()));
@@ -156,10 +155,21 @@ impl Kind {
     }
 }
 
+/// Adds up pairs such as "1.5 hours", in any order.
 fn seconds_in(length: &str) -> Option<i64> {
-    let span: jiff::Span = length.trim().parse().ok()?;
-    let duration: SignedDuration = span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok()?;
-    Some(duration.as_secs())
+    let words: Vec<_> = length.split_whitespace().collect();
+    let seconds = |pair: &[&str]| {
+        let unit = match pair.get(1)?.trim_end_matches('s') {
+            "day" => 86_400.0,
+            "hour" => 3600.0,
+            "minute" => 60.0,
+            "second" => 1.0,
+            _ => return None,
+        };
+        Some(pair[0].parse::<f64>().ok()? * unit)
+    };
+    let total: f64 = words.chunks(2).map(seconds).sum::<Option<_>>()?;
+    (!words.is_empty()).then_some(total.round() as i64)
 }
 
 #[cfg(test)]
@@ -184,8 +194,8 @@ mod tests {
             assert_eq!(all().iter().find_map(|verb| verb.write(&call)).unwrap(), line);
         }
         assert_eq!(
-            [seconds_in("1.5 hours"), seconds_in("2 days"), seconds_in("soon")],
-            [Some(5400), Some(172_800), None]
+            [seconds_in("30 minutes 1 hour"), seconds_in("1.5 days"), seconds_in("soon")],
+            [Some(5400), Some(129_600), None]
         );
     }
 

@@ -54,6 +54,10 @@ pub fn find(text: &str, tools: &[ToolSpec]) -> Vec<Call> {
             (None, None) => break,
         };
     }
+    // Amid prose, an object with a name and arguments is only a call if there is such a tool.
+    if !text.trim_start().starts_with(['{', '[', '<', '`']) {
+        calls.retain(|call| tools.iter().any(|tool| tool.name == call.tool));
+    }
     if calls.is_empty() && CALL_MARKS.iter().any(|mark| text.contains(mark)) {
         calls.push(unreadable(mentioned(text, tools).unwrap_or_default()));
     }
@@ -175,7 +179,7 @@ mod tests {
 
     #[test]
     fn other_text_is_a_reply() {
-        for text in [r#"Write {"name": "x", "age": 3}."#, "Say undo (or stop) to take it back.", "a < b {c}"] {
+        for text in [r#"Write {"name": "x", "args": ["-v"]}."#, "Say undo (or stop) to take it back.", "a < b {c}"] {
             assert_eq!((find(text, &tools()), talked_of(text, "", &tools())), (vec![], None), "{text}");
         }
         assert_eq!(talked_of("I used timer_set.", "wake me", &tools()), Some(unreadable("timer_set")));

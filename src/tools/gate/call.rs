@@ -251,9 +251,9 @@ impl Announced<'_> {
             (Some(failure), CallStatus::Denied) => Err(failure),
             (Some(failure), CallStatus::Failed) => {
                 passage.survive(failure, valid.caller).await?;
-                Ok(Answer { ok: false, output: format!("tool error: {}", output.text) })
+                Ok(Answer { ok: false, output: format!("tool error: {}", output.text), status: Some(status) })
             }
-            (failure, _) => Ok(Answer { ok: failure.is_none(), output: output.text }),
+            (failure, _) => Ok(Answer { ok: failure.is_none(), output: output.text, status: Some(status) }),
         }
     }
 }

@@ -22,7 +22,7 @@ use super::policy::Policy;
 use super::redact::Redactor;
 use super::registry::{Entry, Registry};
 use crate::config::{self, Config, Permission};
-use crate::protocol::{SideEffect, ToolListing, wire_name};
+use crate::protocol::{CallStatus, SideEffect, ToolListing, wire_name};
 
 /// The arguments of a call that has passed the gate. They fit the tool's schema.
 pub struct Approved {
@@ -79,6 +79,8 @@ pub struct Answer {
     pub ok: bool,
     /// The tool's output, or why there is none and how to correct the call.
     pub output: String,
+    /// `None` for a call that was not valid.
+    pub(crate) status: Option<CallStatus>,
 }
 
 pub struct Gate {

@@ -128,7 +128,7 @@ impl Passage {
             .await;
         let output = failure.message.clone();
         self.survive(failure, caller).await.map_err(|failure| self.end(failure))?;
-        Ok(Answer { ok: false, output })
+        Ok(Answer { ok: false, output, status: None })
     }
 
     /// Publishes a failure that a model may correct. Where it may not, the failure ends the turn.
