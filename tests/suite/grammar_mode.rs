@@ -84,3 +84,18 @@ fn a_call_that_is_read_out_of_a_result_does_not_run() {
     let turn = daemon.run("go");
     assert_eq!((turn.streamed().as_str(), turn.field("tool_call", "tool")), ("It says undo()", json!(["todo"])));
 }
+
+#[test]
+fn a_question_about_the_present_can_be_answered_only_after_a_tool() {
+    let (llm, mut daemon) = llama_server("");
+    llm.will([says("time"), says("answer \"Yes.\""), says("answer \"Lima.\"")]);
+    daemon.run("is it too late for coffee").worked();
+    daemon.run("the capital of Peru").worked();
+    let may_answer = |index| llm.request(index)["grammar"].as_str().unwrap().contains("\"answer ");
+    assert_eq!([0, 1, 2].map(may_answer), [false, true, true]);
+
+    let (llm, mut daemon) = llama_server("llm.tool_mode = 'schema'");
+    llm.will([says(r#"{"reply": "I cannot do that."}"#)]);
+    daemon.run("is it too late for coffee").worked();
+    assert_has(&llm.request(0)["response_format"], r#""reply":{"enum":"#);
+}

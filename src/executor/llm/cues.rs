@@ -1,4 +1,4 @@
-//! Keywords that a request must have before a very small model may act on it. They rule out indirect requests.
+//! English keywords that narrow what a constrained model may write.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -6,7 +6,17 @@ use std::sync::LazyLock;
 static CUES: LazyLock<HashMap<String, String>> =
     LazyLock::new(|| toml::from_str(include_str!("cues.toml")).expect("a test parses the cues"));
 
-/// Only the models that they are measured to help get them.
+/// Words by which a request points at the clock, or at the state of this computer.
+const PRESENT: &str = "now currently current today tonight tomorrow yesterday time date day late clock this these \
+playing plays singing hearing listening speaker speakers volume muted battery charged disk timer timers clipboard copied";
+
+/// A model that may answer such a request by itself will sometimes make the answer up.
+pub fn is_about_the_present(request: &str) -> bool {
+    let request = request.to_lowercase();
+    request.split(|c: char| !c.is_alphanumeric()).any(|word| PRESENT.split(' ').any(|cue| cue == word))
+}
+
+/// A tool's cues rule out indirect requests, so only the models that they are measured to help get them.
 pub fn are_for(model: &str) -> bool {
     model.to_lowercase().contains("smollm2")
 }
@@ -25,6 +35,15 @@ pub fn has_any(text: &str, stems: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn general_knowledge_is_not_about_the_present() {
+        assert!(
+            ["How late is it in Vigo?", "Who plays this?", "What's today's date"].map(is_about_the_present)
+                == [true; 3]
+        );
+        assert!(["What is 7 times 8?", "Who wrote Hamlet?"].map(is_about_the_present) == [false; 2]);
+    }
 
     #[test]
     fn a_tool_needs_its_cue_unless_it_has_none() {

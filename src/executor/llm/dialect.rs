@@ -38,6 +38,16 @@ impl Step {
     }
 }
 
+/// What a constrained model may write, other than calls.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Leeway {
+    /// Only a question or a refusal. The request is about the present, of which no tool has told yet.
+    NoFacts,
+    Words,
+    /// Also nothing at all, since the last results would do as the reply.
+    WordsOrNone,
+}
+
 pub trait Dialect: Send + Sync {
     /// The messages before the conversation. They stay the same, so the server keeps them cached.
     fn opening(&self, system_prompt: Option<&str>) -> Vec<Value>;
@@ -47,8 +57,7 @@ pub trait Dialect: Send + Sync {
         command.to_owned()
     }
 
-    /// `may_end` says that the last results would do as the reply, so that the model need add nothing.
-    fn chat<'a>(&'a self, messages: &'a [Value], may_end: bool) -> Chat<'a>;
+    fn chat<'a>(&'a self, messages: &'a [Value], leeway: Leeway) -> Chat<'a>;
 
     /// The words for the user in what the model has written so far.
     fn speech<'a>(&self, written: &'a str) -> Cow<'a, str>;

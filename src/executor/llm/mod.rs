@@ -20,7 +20,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use async_trait::async_trait;
-use dialect::{Step, message};
+use dialect::{Leeway, Step, message};
 use prompt::{Prompt, Request};
 use results::Results;
 
@@ -52,7 +52,7 @@ impl Llm {
     async fn complete(
         &self,
         prompt: &Prompt,
-        may_end: bool,
+        leeway: Leeway,
         context: &Context,
     ) -> Result<(Completion, String), Failure> {
         let (mut written, mut said) = (String::new(), String::new());
@@ -63,7 +63,7 @@ impl Llm {
             said.push_str(&new);
             async move { context.say(&new).await }
         };
-        let completion = self.client.chat(prompt.chat(may_end), on_text).await.map_err(Failure::llm)?;
+        let completion = self.client.chat(prompt.chat(leeway), on_text).await.map_err(Failure::llm)?;
         context.publish_usage(completion.usage).await;
         if completion.truncated {
             let speech = prompt.dialect.speech(&completion.text);
@@ -86,8 +86,13 @@ impl Llm {
         context: &Context,
     ) -> Result<(Step, Usage), Failure> {
         // The tools speak English, so in another language the model must retell their results.
-        let may_end = results.need_no_words() && ["en", "auto"].contains(&context.language());
-        let (completion, said) = self.complete(prompt, may_end, context).await?;
+        let may_be_english = ["en", "auto"].contains(&context.language());
+        let leeway = match results.calls() {
+            0 if may_be_english && cues::is_about_the_present(request) => Leeway::NoFacts,
+            _ if may_be_english && results.need_no_words() => Leeway::WordsOrNone,
+            _ => Leeway::Words,
+        };
+        let (completion, said) = self.complete(prompt, leeway, context).await?;
         let mut step = prompt.dialect.read(&completion.text);
         if step.calls.is_empty() {
             step.calls = completion.calls.into_iter().map(native::read_call).collect();
@@ -148,8 +153,13 @@ impl Executor for Llm {
             if context.is_dry_run() && answers.iter().all(|answer| answer.ok) {
                 return Ok(answers.into_iter().map(|answer| answer.output).collect::<Vec<_>>().join("; "));
             }
-            let limit =
-                tool_output::limit(&prompt.chat(false), usage, server.context, settings.max_tokens, answers.len());
+            let limit = tool_output::limit(
+                &prompt.chat(Leeway::Words),
+                usage,
+                server.context,
+                settings.max_tokens,
+                answers.len(),
+            );
             let outputs: Vec<_> = answers.iter().map(|answer| tool_output::for_model(&answer.output, limit)).collect();
             results.add(&step, &answers, &outputs);
             let exchange = prompt.dialect.exchange(&step, &outputs);

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde_json::{Value, json};
 
 use super::SYSTEM_PROMPT;
-use super::dialect::{Dialect, Step, message};
+use super::dialect::{Dialect, Leeway, Step, message};
 use crate::executor::ToolSpec;
 use crate::executor::shortlist::Shortlist;
 use crate::llm::{Chat, RawCall};
@@ -43,7 +43,7 @@ impl Dialect for Native {
         vec![message("system", system_prompt.unwrap_or(SYSTEM_PROMPT))]
     }
 
-    fn chat<'a>(&'a self, messages: &'a [Value], _: bool) -> Chat<'a> {
+    fn chat<'a>(&'a self, messages: &'a [Value], _: Leeway) -> Chat<'a> {
         Chat { messages, tools: &self.tools, ..Chat::default() }
     }
 

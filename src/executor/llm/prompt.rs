@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 
 use serde_json::Value;
 
-use super::dialect::{Dialect, message};
+use super::dialect::{Dialect, Leeway, message};
 use super::grammar::Grammar;
 use super::native::Native;
 use super::schema::Schema;
@@ -35,12 +35,12 @@ pub struct Prompt {
 }
 
 impl Prompt {
-    pub(super) fn chat(&self, may_end: bool) -> Chat<'_> {
-        Chat { aside: self.aside, ..self.dialect.chat(&self.messages, may_end) }
+    pub(super) fn chat(&self, leeway: Leeway) -> Chat<'_> {
+        Chat { aside: self.aside, ..self.dialect.chat(&self.messages, leeway) }
     }
 
     pub fn fingerprint(&self) -> String {
-        self.chat(false).fingerprint()
+        self.chat(Leeway::Words).fingerprint()
     }
 }
 
@@ -115,12 +115,12 @@ impl Llm {
     /// Saves the part of `prompt` that never changes, for the next start of the daemon's own server.
     pub async fn save_ahead(&self, prompt: &Prompt) {
         let messages = [&prompt.messages[..prompt.fixed], &[message("user", "")]].concat();
-        self.client.keep_across_restarts(Chat { messages: &messages, ..prompt.chat(false) }).await;
+        self.client.keep_across_restarts(Chat { messages: &messages, ..prompt.chat(Leeway::Words) }).await;
     }
 
     /// Has the server read `prompt`. False if that failed.
     pub async fn send_ahead(&self, prompt: &Prompt) -> bool {
-        self.client.prefill(prompt.chat(false)).await
+        self.client.prefill(prompt.chat(Leeway::Words)).await
     }
 }
 

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 use serde_json::{Value, json};
 
-use super::dialect::{Dialect, Step, message};
+use super::dialect::{Dialect, Leeway, Step, message};
 use super::examples::{self, Answer};
 use super::{SYSTEM_PROMPT, notation};
 use crate::executor::shortlist::Shortlist;
@@ -16,9 +16,12 @@ use crate::tools::gate::Call;
 
 const FORMAT: &str = r#"Answer with one JSON object: {"tool":NAME,"args":{...}} to use a tool, or {"reply":TEXT} to speak. If the user only hints at an action, start with "need", one short sentence on what they need. The tools:"#;
 
+const REPLIES_WITHOUT_FACTS: [&str; 3] = ["I cannot do that.", "For how long?", "What do you mean?"];
+
 pub struct Schema {
     tools: Shortlist,
     answer: Value,
+    answer_without_facts: Value,
 }
 
 impl Schema {
@@ -32,9 +35,13 @@ impl Schema {
             [json!({ "tool": name, "args": args }), json!({ "need": { "type": "string" }, "tool": name, "args": args })]
                 .map(object_schema)
         };
-        let actions = tools.all().filter(|tool| allowed(&tool.name)).flat_map(action);
-        let choices: Vec<_> = actions.chain([object_schema(json!({ "reply": { "type": "string" } }))]).collect();
-        Self { tools, answer: json!({ "anyOf": choices }) }
+        let actions: Vec<_> = tools.all().filter(|tool| allowed(&tool.name)).flat_map(action).collect();
+        let or_reply = |reply: Value| json!({ "anyOf": ([actions.as_slice(), &[object_schema(json!({ "reply": reply }))]].concat()) });
+        Self {
+            answer: or_reply(json!({ "type": "string" })),
+            answer_without_facts: or_reply(json!({ "enum": REPLIES_WITHOUT_FACTS })),
+            tools,
+        }
     }
 }
 
@@ -77,8 +84,9 @@ impl Dialect for Schema {
         if more.is_empty() { command.to_owned() } else { format!("More tools:{more}\n\n{command}") }
     }
 
-    fn chat<'a>(&'a self, messages: &'a [Value], _: bool) -> Chat<'a> {
-        Chat { messages, constraint: Some(Constraint::Schema(&self.answer)), ..Chat::default() }
+    fn chat<'a>(&'a self, messages: &'a [Value], leeway: Leeway) -> Chat<'a> {
+        let schema = if leeway == Leeway::NoFacts { &self.answer_without_facts } else { &self.answer };
+        Chat { messages, constraint: Some(Constraint::Schema(schema)), ..Chat::default() }
     }
 
     fn speech<'a>(&self, written: &'a str) -> Cow<'a, str> {
