@@ -216,6 +216,7 @@ impl Client {
                 }
                 unexplained = Some(refusal);
             }
+            tracing::debug!("the LLM server refused a request, which goes again without {fields:?}");
             left_out.extend(fields);
         }
     }

@@ -59,7 +59,7 @@ fn the_prompt_is_sent_ahead_at_start_when_tools_change_and_with_a_partial() {
         wait_until(&format!("{text} is sent ahead"), || json!(llm.script().prefills.last()).to_string().contains(text));
         llm.script().prefills.last().unwrap().clone()
     };
-    assert_eq!(sent_ahead("timer_set")["id_slot"], 1);
+    assert_eq!(sent_ahead("start a timer")["id_slot"], 1);
 
     let tool = "tools.command = [{ name = 'kettle', description = 'Boil', argv = ['true'] }]";
     home.configure(&format!("llm.url = '{}'\n{settings}{tool}", llm.url));

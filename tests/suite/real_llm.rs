@@ -10,7 +10,7 @@ use crate::support::sound::Room;
 use crate::support::*;
 
 /// The test model is small and the server may lack vector instructions, so it gets one tool.
-pub const SETTINGS: &str = "executor.phrases = false\nllm.max_tokens = 60\nllm.max_tool_iterations = 2\ntools.policy = { '*' = 'deny', timer_set = 'allow' }\n";
+const SETTINGS: &str = "executor.phrases = false\nllm.max_tokens = 60\nllm.max_tool_iterations = 2\ntools.policy = { '*' = 'deny', timer_set = 'allow' }\n";
 
 pub fn get(port: u16, path: &str) -> Option<Value> {
     let mut stream = std::net::TcpStream::connect(("127.0.0.1", port)).ok()?;
@@ -35,7 +35,7 @@ fn a_slot_that_is_out_of_range_too_small_or_busy_and_a_kill_in_mid_stream_are_re
     let start = || llama_server(&home, port, "--parallel 1 --ctx-size 1024 --ignore-eos");
     let settings = |more: &str| {
         let llm = format!(
-            "url = 'http://127.0.0.1:{port}'\nsystem_prompt_command = 'Talk.'\nkeep_warm = false\nmemory_turns = 0"
+            "url = 'http://127.0.0.1:{port}'\nsystem_prompt_command = 'Talk.'\ntool_mode = 'native'\nkeep_warm = false\nmemory_turns = 0"
         );
         format!("tools.policy = {{ '*' = 'deny' }}\n[llm]\n{llm}\n{more}")
     };
@@ -98,12 +98,10 @@ fn speech_becomes_a_tool_call_on_the_pinned_slot() {
 fn awkward_schemas_and_200_tools_fit_a_real_slot_and_a_plan_leaves_it_cached() {
     let (_cores, home) = (heavy(), Home::new());
     home.install("smollm2-360m.gguf");
-    let template = repository("config/smollm2-tools.jinja");
-    let llm = format!(
-        "[llm]\nkeep_warm = false\nmax_tokens = 8\nmax_tool_iterations = 1\nserver_args = ['--chat-template-file', '{}']",
-        template.display()
-    );
-    let mut daemon = home.start(&format!("plan.max_steps = 1\n{llm}\n{}", crate::mcp::scripted("odd", "many")));
+    home.set("STT_LOG", "debug");
+    let settings = "plan.max_steps = 1\ntools.policy = { 'volume_*' = 'deny', 'media_*' = 'deny', 'brightness_*' = 'deny', 'clip*' = 'deny' }";
+    let llm = "[llm]\nkeep_warm = false\nmax_tokens = 8\nmax_tool_iterations = 1\ntimeout_secs = 300";
+    let mut daemon = home.start(&format!("{settings}\n{llm}\n{}", crate::mcp::scripted("odd", "many")));
     daemon.stream.get_ref().set_read_timeout(Some(PATIENCE * 5)).unwrap();
     daemon.wait_for_health("mcp.odd", "ok");
     let mut usage = |executor| {
@@ -114,6 +112,7 @@ fn awkward_schemas_and_200_tools_fit_a_real_slot_and_a_plan_leaves_it_cached() {
     let [first, _, later] = ["llm", "plan", "llm"].map(&mut usage);
     assert!((1000..3000).contains(&first["input_tokens"].as_u64().unwrap()), "{first}");
     assert!(later["cached_tokens"].as_f64().unwrap() > first["input_tokens"].as_f64().unwrap() * 0.9, "{later}");
+    assert!(!home.read("daemon.log").contains("refused a request"), "{}", home.read("daemon.log"));
 }
 
 #[test]

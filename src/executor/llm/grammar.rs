@@ -90,7 +90,7 @@ impl Grammar {
         if let Some(words) = quoted_words(answer) {
             return notation::string_so_far(words).map(Step::reply);
         }
-        answer.lines().map(|line| self.read_call(line)).collect::<Option<Vec<_>>>().map(Step::calls)
+        answer.split('\n').map(|line| self.read_call(line)).collect::<Option<Vec<_>>>().map(Step::calls)
     }
 }
 
