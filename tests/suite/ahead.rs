@@ -39,13 +39,16 @@ fn long_speech_loses_and_doubles_no_word_at_a_seam() {
     stdout(home.command("sox").args(["passage"; 3].map(fixture)).arg("long.wav"));
     room.press(&mut daemon, json!({ "cmd": "start", "mode": "transcribe" }));
     room.play(&home.path("long.wav"));
+    // The speech is decoded in at least three parts. A slow machine has not finished them by now.
+    for _ in 0..3 {
+        daemon.wait_for(json!({ "event": "partial" }));
+    }
     daemon.cmd("stop");
     let turn = daemon.turn();
     let heard = words(turn.worked());
     for word in ["morning", "river", "bridge", "market", "apples", "garden", "letter", "evening"] {
         assert_eq!(heard.matches(word).count(), 3, "{word}: {heard}");
     }
-    assert!(turn.all("partial").len() >= 3);
 }
 
 #[test]
