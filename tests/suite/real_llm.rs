@@ -100,7 +100,8 @@ fn awkward_schemas_and_200_tools_fit_a_real_slot_and_a_plan_leaves_it_cached() {
     home.install("smollm2-360m.gguf");
     home.set("STT_LOG", "debug");
     let settings = "plan.max_steps = 1\ntools.policy = { 'volume_*' = 'deny', 'media_*' = 'deny', 'brightness_*' = 'deny', 'clip*' = 'deny' }";
-    let llm = "[llm]\nkeep_warm = false\nmax_tokens = 8\nmax_tool_iterations = 1\ntimeout_secs = 300";
+    let llm =
+        "[llm]\nkeep_warm = false\nmax_tokens = 8\nmax_tool_iterations = 1\ntimeout_secs = 300\ncontext_size = 2560";
     let mut daemon = home.start(&format!("{settings}\n{llm}\n{}", crate::mcp::scripted("odd", "many")));
     daemon.stream.get_ref().set_read_timeout(Some(PATIENCE * 5)).unwrap();
     daemon.wait_for_health("mcp.odd", "ok");

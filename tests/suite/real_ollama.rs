@@ -2,15 +2,28 @@
 
 use std::process::Stdio;
 
+use rustix::process::Signal;
+
 use crate::real_llm::get;
 use crate::support::*;
+
+/// Ended with SIGTERM, since a killed one leaves the process that holds its model behind.
+struct Ollama(Process);
+
+impl Drop for Ollama {
+    fn drop(&mut self) {
+        signal(self.0.0.id(), Signal::TERM);
+        let _ = self.0.0.wait();
+    }
+}
 
 #[test]
 fn setup_offers_a_running_ollama_and_it_holds_the_model_to_the_schema() {
     let (_cores, home, port) = (heavy(), Home::with_whisper(), http::free_port());
     home.set("OLLAMA_HOST", format!("127.0.0.1:{port}"));
     home.set("OLLAMA_NO_CLOUD", "1");
-    let _server = Process::spawn(home.command("ollama").arg("serve").stdout(Stdio::null()).stderr(Stdio::null()));
+    let _server =
+        Ollama(Process::spawn(home.command("ollama").arg("serve").stdout(Stdio::null()).stderr(Stdio::null())));
     wait_until("Ollama listens", || get(port, "/api/version").is_some());
     let file = home.write("Modelfile", format!("FROM {}", model("smollm2-360m.gguf").display()));
     stdout(home.command("ollama").args(["create", "smollm2", "--file"]).arg(file));
@@ -31,5 +44,4 @@ fn setup_offers_a_running_ollama_and_it_holds_the_model_to_the_schema() {
     let declined = ["I cannot do that.", "For how long?", "What do you mean?"].contains(&turn.text());
     assert!(declined || !turn.all("tool_call").is_empty(), "{turn:#?}");
     assert!(turn.all("usage")[0]["input_tokens"].as_u64() > Some(1000), "Ollama dropped some of the prompt");
-    stdout(home.command("ollama").args(["stop", "smollm2"]));
 }
