@@ -181,7 +181,7 @@ fn spawn(launch: &Launch, endpoint: &Endpoint) -> std::io::Result<Group> {
     if let Some(folder) = endpoint.saved_slots.prepare(launch) {
         command.arg("--slot-save-path").arg(folder);
     }
-    // On a CPU, flash attention makes a command's few tokens a third slower to read.
+    // On a CPU, flash attention makes a command's few tokens slower to read.
     if !engine::has_gpu() && !launch.may_need_flash_attention() {
         command.env("LLAMA_ARG_FLASH_ATTN", "off");
     }

@@ -16,7 +16,7 @@ pub fn is_about_the_present(request: &str) -> bool {
     request.split(|c: char| !c.is_alphanumeric()).any(|word| PRESENT.split(' ').any(|cue| cue == word))
 }
 
-/// A tool's cues rule out indirect requests, so only the models that they are measured to help get them.
+/// A tool's cues rule out indirect requests, so only the model that they were made for gets them.
 pub fn are_for(model: &str) -> bool {
     model.to_lowercase().contains("smollm2")
 }
