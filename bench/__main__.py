@@ -11,6 +11,7 @@ BENCHMARKS = {
     "soak": "10,000 mixed turns with faults: one result each, flat memory, and delivery to 100 subscribers",
     "gate": "what the gate adds to a call, and how fast a cancel is",
     "phrases": "how many of a table of commands the phrases take, how rightly and how fast",
+    "day": "the same for a working day's sentences in each language, with no LLM",
     "spoken": "the same for a table that synthetic voices say",
     "orders": "how many real recordings of a user's own commands get every value right, also in noise",
     "dictation": "how many characters of texts said piece by piece are wrong in a real window, and how soon they land",

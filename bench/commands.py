@@ -2,12 +2,13 @@
 
 The table has the columns `text` and `expect`. `expect` is `none`, a key of EXPECTED, or the calls that
 would be right, with ` | ` between them. Each is a tool's name and then conditions on its arguments, such as
-`seconds=600`, `delta<0` or `text~milk`.
+`seconds=600`, `delta<0` or `text~milk`. `value` is what a sum comes to.
 """
 
 import argparse
 import csv
 import json
+import math
 import re
 import zlib
 from collections.abc import Callable
@@ -34,6 +35,8 @@ def _holds(condition: str, args: dict[str, Any]) -> bool:
     if name not in args:
         return False
     value = args[name]
+    if name == "value":
+        return math.isclose(value, float(wanted), rel_tol=2e-3)
     if relation == "<":
         return bool(value < float(wanted))
     if relation == ">":
@@ -90,9 +93,14 @@ def load(table: Path) -> list[Row]:
         return [Row(row["text"], row["expect"]) for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)]
 
 
-def attempt(daemon: Daemon, row: Row) -> Trial:
-    events = daemon.client.run(text=row.text, dry_run=True)
-    return Trial(row, [event for event in events if event["event"] == "tool_call"], events[-1])
+def attempt(daemon: Daemon, row: Row, **options: str) -> Trial:
+    events = daemon.client.run(text=row.text, dry_run=True, **options)
+    calls = [event for event in events if event["event"] == "tool_call"]
+    if [call["tool"] for call in calls] == ["calculate"]:
+        # A sum is judged by what it comes to, and working that out changes nothing.
+        results = [event for event in daemon.client.run(text=row.text, **options) if event["event"] == "tool_result"]
+        calls[0]["args"] |= (results[0].get("structured") or {}) if results else {}
+    return Trial(row, calls, events[-1])
 
 
 def share(part: int, whole: int) -> str:

@@ -186,6 +186,7 @@ impl Jobs {
             cancel: job.abort.clone(),
         };
         let mut calls = TurnCalls::new(Arc::clone(&services.gate), link, options.dry_run);
+        calls.reply_with(services.phrases.replies(&language));
         let attempts = calls.attempts.clone();
         let executor: Result<Arc<dyn Executor>, _> = match (options.call, options.mode) {
             (Some(call), _) => Ok(Arc::new(Requested(call))),

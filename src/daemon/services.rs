@@ -90,9 +90,13 @@ impl Builder {
 
         let teacher = Teacher::new(&paths::state_folder(), self.recent.clone());
         let mut tools = tools::all(&config, &self.tool_memory)?;
-        tools.push(teacher.tool());
         let writer = (uses_llm || config.llm.url.is_some()).then(|| Arc::clone(&llm));
-        tools.push(Rewriter::tool(&config, writer, self.desk.clone()));
+        let mut of_executors = vec![
+            teacher.tool(),
+            Rewriter::tool(&config, writer, self.desk.clone()),
+        ];
+        of_executors.retain(|tool| !tools::is_replaced(tool, &config));
+        tools.extend(of_executors);
         let phrase_folder = self
             .config_file
             .clone()

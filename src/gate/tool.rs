@@ -8,13 +8,21 @@ use serde_json::{Value, json};
 use stt_common::text::{clip, neutralise};
 use stt_protocol::{Cost, SideEffect};
 
+use crate::language::replies::Replies;
+
 /// The arguments of a call that has passed the gate. They fit the tool's schema.
 pub struct Approved {
     pub(super) args: Value,
     pub(super) follows_other_calls: bool,
+    pub(super) replies: Replies,
 }
 
 impl Approved {
+    /// In the language that was spoken.
+    pub fn replies(&self) -> Replies {
+        self.replies.clone()
+    }
+
     /// Whether its turn has tried another call before it.
     pub fn follows_other_calls(&self) -> bool {
         self.follows_other_calls
@@ -138,6 +146,8 @@ pub struct Tool {
     pub is_stepwise: bool,
     /// The MCP server that it comes from.
     pub server: Option<String>,
+    /// Whether a call of a mutating tool changes nothing.
+    only_reads: fn(&Value) -> bool,
     inspect: Option<Inspect>,
     probe: Option<Probe>,
     run: Box<dyn Fn(Approved) -> BoxFuture<'static, Done> + Send + Sync>,
@@ -166,6 +176,7 @@ impl Tool {
             for_models: true,
             is_stepwise: false,
             server: None,
+            only_reads: |_| false,
             inspect: None,
             probe: None,
             run: Box::new(move |call| run(state.clone(), call).boxed()),
@@ -191,6 +202,18 @@ impl Tool {
         Self {
             side_effect: SideEffect::Mutating,
             ..self
+        }
+    }
+
+    pub fn only_reads_if(self, only_reads: fn(&Value) -> bool) -> Self {
+        Self { only_reads, ..self }
+    }
+
+    pub fn side_effect_of(&self, args: &Value) -> SideEffect {
+        if (self.only_reads)(args) {
+            SideEffect::ReadOnly
+        } else {
+            self.side_effect
         }
     }
 

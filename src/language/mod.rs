@@ -1,10 +1,12 @@
 //! All that the daemon knows of a language is in that language's files, under `phrases/`.
 //!
-//! This module lists the files `phrases/CODE.toml` and reads their `[lexicon]` and `[sounds]`. The rest of each is
+//! This module reads the `[lexicon]` and `[sounds]` of each `phrases/CODE.toml`, and the replies. The rest is
 //! for `executor::phrases`.
 
 mod answers;
 pub mod dictation;
+mod files;
+pub mod replies;
 pub mod sounds;
 pub mod words;
 
@@ -14,17 +16,6 @@ use std::sync::LazyLock;
 pub use answers::{is_stop, yes_or_no};
 use serde::Deserialize;
 use sounds::Sounds;
-
-const FILES: [(&str, &str); 5] = [
-    ("en", include_str!("../../phrases/en.toml")),
-    ("de", include_str!("../../phrases/de.toml")),
-    ("fr", include_str!("../../phrases/fr.toml")),
-    ("es", include_str!("../../phrases/es.toml")),
-    ("pt", include_str!("../../phrases/pt.toml")),
-];
-
-/// The embedding model knows English alone.
-const MEANING_FILES: [(&str, &str); 1] = [("en", include_str!("../../phrases/meaning/en.toml"))];
 
 /// Words that matter outside of phrases, in lower case. They are needed before the language is
 /// known for sure, so those of all languages count at once.
@@ -76,16 +67,17 @@ impl Lexicon {
 struct Shipped {
     lexicon: Lexicon,
     sounds: BTreeMap<&'static str, Sounds>,
-    phrase_files: Vec<(&'static str, toml::Table)>,
+    main_files: Vec<(&'static str, toml::Table)>,
 }
 
 static SHIPPED: LazyLock<Shipped> = LazyLock::new(|| {
     let mut shipped = Shipped {
         lexicon: Lexicon::default(),
         sounds: BTreeMap::new(),
-        phrase_files: Vec::new(),
+        main_files: Vec::new(),
     };
-    for (code, source) in FILES {
+    for code in files::codes() {
+        let source = files::read(&format!("{code}.toml")).unwrap_or_default();
         let mut file: toml::Table =
             toml::from_str(source).expect("the tests parse the shipped files");
         if let Some(lexicon) = file.remove("lexicon") {
@@ -101,9 +93,7 @@ static SHIPPED: LazyLock<Shipped> = LazyLock::new(|| {
                 .expect("the tests parse the shipped files");
             shipped.sounds.insert(code, sounds);
         }
-        if file.contains_key("phrase") {
-            shipped.phrase_files.push((code, file));
-        }
+        shipped.main_files.push((code, file));
     }
     shipped
 });
@@ -118,15 +108,22 @@ pub fn sounds_of(code: &str) -> &'static Sounds {
     SHIPPED.sounds.get(code).unwrap_or(&AS_SPELT)
 }
 
-/// Each language that has phrases, with its file less the lexicon and the sounds.
-pub fn phrase_files() -> &'static [(&'static str, toml::Table)] {
-    &SHIPPED.phrase_files
+/// Each language's `CODE.toml`, less the lexicon and the sounds.
+pub fn main_files() -> &'static [(&'static str, toml::Table)] {
+    &SHIPPED.main_files
+}
+
+/// The path and the text of each further phrase file of a language. Those in `all` hold what is
+/// said alike everywhere.
+pub fn family_files(code: &str) -> Vec<(String, &'static str)> {
+    [code, "all"]
+        .map(|folder| files::in_folder(folder, "toml"))
+        .concat()
 }
 
 /// The sentences by which commands in this language are matched by their meaning.
 pub fn meaning_file(code: &str) -> Option<&'static str> {
-    let found = MEANING_FILES.iter().find(|(known, _)| *known == code);
-    found.map(|(_, source)| *source)
+    files::read(&format!("meaning/{code}.toml"))
 }
 
 pub fn is_written_without_spaces(code: &str) -> bool {

@@ -2,18 +2,22 @@
 //!
 //! To add a family, write one file with a `tools` function and list it in [`all`].
 
+mod calculate;
 mod clipboard;
 pub mod clock;
 mod command;
+mod keys;
 mod machine;
 pub mod mcp;
 mod media;
 mod notes;
 mod open;
+mod screen;
 mod status;
 pub mod timers;
 mod undo;
 mod volume;
+mod windows;
 mod workspace;
 
 use stt_common::config::Config;
@@ -22,6 +26,38 @@ use timers::Timers;
 
 use crate::gate::tool::Tool;
 use crate::gate::trail::Trail;
+
+/// No config has ever been free to use these names.
+const RESERVED: [&str; 28] = [
+    "app_open",
+    "brightness_change",
+    "brightness_set",
+    "clipboard_read",
+    "clipboard_write",
+    "clock_now",
+    "file_edit",
+    "file_list",
+    "file_read",
+    "file_search",
+    "file_write",
+    "media_control",
+    "media_status",
+    "note_add",
+    "phrase_teach",
+    "power",
+    "screen_lock",
+    "shell_run",
+    "system_status",
+    "timer_cancel",
+    "timer_list",
+    "timer_set",
+    "undo",
+    "url_open",
+    "volume_change",
+    "volume_get",
+    "volume_mute",
+    "volume_set",
+];
 
 /// What the tools remember. It outlives a reload.
 #[derive(Clone)]
@@ -68,7 +104,20 @@ pub fn all(config: &Config, memory: &Memory) -> Result<Vec<Tool>, String> {
         notes::tools(&config.tools.notes_file),
         undo::tools(&memory.trail),
         workspace::tools(&config.tools, &memory.files_read),
-        command::tools(&config.tools.command)?,
+        calculate::tools(),
+        windows::tools(&memory.apps),
+        keys::tools(config),
+        screen::tools(),
     ];
-    Ok(families.into_iter().flatten().collect())
+    let built_in = families.into_iter().flatten();
+    let mut tools: Vec<_> = built_in.filter(|tool| !is_replaced(tool, config)).collect();
+    tools.extend(command::tools(&config.tools.command)?);
+    Ok(tools)
+}
+
+/// Whether a user's tool has this built-in's name and wins over it. The config may be older than
+/// the built-in.
+pub fn is_replaced(tool: &Tool, config: &Config) -> bool {
+    let name = tool.name.as_str();
+    !RESERVED.contains(&name) && config.tools.command.iter().any(|own| own.name == name)
 }

@@ -203,6 +203,7 @@ impl Conversation {
         Matched { calls, language }: Matched,
         context: &Context,
     ) -> Result<String, Failure> {
+        context.calls.reply_with(self.book.replies(&language));
         let mut said = Vec::new();
         let mut calls = calls.into_iter();
         while let Some(call) = calls.next() {

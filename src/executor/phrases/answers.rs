@@ -6,8 +6,9 @@ use serde_json::Value;
 use stt_common::text::{capitalised, summary};
 
 use super::Phrasebook;
-use super::grammar::{Grammar, Kind};
+use super::grammar::Grammar;
 use super::guess::Certainty;
+use super::kinds::Kind;
 use super::matcher::{Fit, Matcher, World};
 use crate::call::Call;
 use crate::gate::registry::Registry;
@@ -211,7 +212,8 @@ fn kinds(grammar: &Grammar, missing: &MissingValue, schema: &Value) -> Vec<Kind>
     let mut kinds = Vec::new();
     for (slot, kind) in phrases.flat_map(|phrase| &phrase.slots) {
         // Only the words of a phrase can make a number negative.
-        if slot.parameter == missing.parameter && *kind != Kind::Negative && !kinds.contains(kind) {
+        let is_negative = matches!(kind, Kind::Negative | Kind::NegativeDuration);
+        if slot.parameter == missing.parameter && !is_negative && !kinds.contains(kind) {
             kinds.push(kind.clone());
         }
     }

@@ -1,23 +1,23 @@
 //! All phrases in force: taught, configured, from the user's files, and shipped, in that order.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use stt_common::config::{Config, Phrase, toml_file};
+use stt_common::config::{Config, Phrase};
 use stt_common::desktop::apps::Catalogue;
 use stt_common::system::lock;
 use stt_common::text::clip;
 use stt_protocol::{PhraseListing, SideEffect};
 
-use super::file::{FORMAT, PhraseFile};
+use super::file::PhraseFile;
 use super::grammar::{Grammar, Remark, Schemas, check_tools};
 use super::matcher::{Fit, Matcher, World};
+use super::sources;
 use crate::call::Call;
 use crate::gate::Count;
 use crate::gate::registry::{ArgumentError, Registry};
 use crate::gate::tool::Tool;
-use crate::language;
+use crate::language::replies::{self, Replies};
 
 /// The part of a request that is searched for counts, since a typed one may be a whole document.
 const COUNTED_CHARS: usize = 1000;
@@ -30,52 +30,13 @@ pub struct Phrasebook {
     current: Mutex<Arc<Grammar>>,
     schemas: Schemas,
     apps: Catalogue,
+    replies: replies::Catalogue,
 }
 
 /// The calls that an utterance asks for, and the language of the phrases that it matched.
 pub struct Matched {
     pub calls: Vec<Call>,
     pub language: String,
-}
-
-pub fn parse_file(source: &str, origin: &Path) -> Result<PhraseFile, String> {
-    // The version is read alone first, since a later format may have keys that this one lacks.
-    let version = toml_file::parse::<toml::Table>(source, origin)?
-        .get("version")
-        .and_then(toml::Value::as_integer);
-    match version {
-        Some(later) if later > FORMAT.into() => Err(format!(
-            "{} is from a later release (format {later})",
-            origin.display()
-        )),
-        _ => PhraseFile::parse(source, origin),
-    }
-}
-
-fn user_files(folder: &Path) -> Result<Vec<(String, PhraseFile)>, String> {
-    let mut paths: Vec<PathBuf> = std::fs::read_dir(folder)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path())
-        .collect();
-    paths.retain(|path| {
-        path.extension()
-            .is_some_and(|end| end.eq_ignore_ascii_case("toml"))
-    });
-    paths.sort();
-    let read = |path: PathBuf| {
-        let language = path
-            .file_stem()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .to_lowercase();
-        Ok((
-            language,
-            parse_file(&toml_file::read(&path)?.unwrap_or_default(), &path)?,
-        ))
-    };
-    paths.into_iter().map(read).collect()
 }
 
 impl Phrasebook {
@@ -90,19 +51,9 @@ impl Phrasebook {
             .iter()
             .map(|tool| (tool.name.clone(), tool.parameters.clone()))
             .collect();
-        let mut files = BTreeMap::new();
-        for (code, table) in language::phrase_files() {
-            let mut file: PhraseFile = table
-                .clone()
-                .try_into()
-                .map_err(|error| format!("phrases/{code}.toml: {error}"))?;
-            if let Some(source) = language::meaning_file(code) {
-                file.add_meanings(source)
-                    .map_err(|error| format!("phrases/meaning/{code}.toml: {error}"))?;
-            }
-            files.insert((*code).to_owned(), file);
-        }
-        let mut additions = user_files(folder)?;
+        let is_users = |tool: &str| config.tools.command.iter().any(|own| own.name == tool);
+        let mut files = sources::shipped_files(is_users)?;
+        let mut additions = sources::user_files(folder)?;
         let spoken = stt_common::config::base_language(config.stt.language.first());
         let is_known =
             files.contains_key(spoken) || additions.iter().any(|(language, _)| language == spoken);
@@ -157,7 +108,15 @@ impl Phrasebook {
             current,
             schemas,
             apps,
+            replies: sources::replies(folder)?,
         })
+    }
+
+    /// In `language` if there are any, and else in the configured one.
+    pub fn replies(&self, language: &str) -> Replies {
+        let language = stt_common::config::base_language(language);
+        let found = self.replies.get(language);
+        found.or(self.replies.get(&self.own.0)).unwrap_or_default()
     }
 
     pub(super) fn with_taught(&self, taught: PhraseFile) -> Result<Grammar, String> {
@@ -293,9 +252,9 @@ impl World for Surroundings<'_> {
         }
     }
 
-    fn mutates(&self, tool: &str) -> bool {
+    fn mutates(&self, call: &Call) -> bool {
         self.registry
-            .get(tool)
-            .is_none_or(|entry| entry.tool.side_effect == SideEffect::Mutating)
+            .get(&call.tool)
+            .is_none_or(|entry| entry.tool.side_effect_of(&call.args) == SideEffect::Mutating)
     }
 }

@@ -226,7 +226,7 @@ impl<'a> Judge<'a> {
     /// The most that the words allow, however near the meaning is.
     fn limit(&self, best: &Candidate<'_>, core: &Range<usize>) -> Option<Certainty> {
         let negations = self.words_with(Role::Negation) & best.loose;
-        if !best.calls.iter().any(|call| self.world.mutates(&call.tool)) {
+        if !best.calls.iter().any(|call| self.world.mutates(call)) {
             // "Don't tell me the time" forbids, and "I don't know the time" does not.
             let forbids = negations & set_of(core.start..core.end.min(core.start + 2)) != 0;
             return (!forbids).then_some(Certainty::Sure);

@@ -16,6 +16,8 @@ pub struct PhraseFile {
     pub words: Words,
     pub numbers: Numbers,
     pub rules: BTreeMap<String, String>,
+    /// Kinds of slot with fixed values: by the list's name and the value, the ways to say it.
+    pub lists: BTreeMap<String, BTreeMap<String, String>>,
     /// How to ask for a missing value, by `tool.parameter` or by the kind of value.
     pub questions: BTreeMap<String, String>,
     pub phrase: Vec<Phrase>,
@@ -49,6 +51,8 @@ pub struct Words {
     pub hedges: Vec<String>,
     /// The endings by which a spoken name is known to be a web site.
     pub domains: Vec<String>,
+    /// May stand between the values of a slot that takes several.
+    pub between: Vec<String>,
     /// Read as other words.
     pub replace: BTreeMap<String, String>,
     pub switches: BTreeMap<String, bool>,
@@ -116,8 +120,15 @@ impl PhraseFile {
         Ok(file)
     }
 
-    /// Adds a user's file. Its phrases are tried first, and its rules gain alternatives.
-    pub fn extend(&mut self, more: Self) {
+    /// Adds a user's file, whose phrases are tried first.
+    pub fn extend(&mut self, mut more: Self) {
+        self.users_phrases += more.phrase.len();
+        self.phrase.splice(..0, std::mem::take(&mut more.phrase));
+        self.append(more);
+    }
+
+    /// Adds a file whose phrases are tried last. Rules and the values of lists gain alternatives.
+    pub fn append(&mut self, more: Self) {
         let words = &mut self.words;
         let numbers = &mut self.numbers;
         words.ignore.extend(more.words.ignore);
@@ -128,6 +139,7 @@ impl PhraseFile {
         words.negations.extend(more.words.negations);
         words.hedges.extend(more.words.hedges);
         words.domains.extend(more.words.domains);
+        words.between.extend(more.words.between);
         words.replace.extend(more.words.replace);
         words.switches.extend(more.words.switches);
         numbers.names.extend(more.numbers.names);
@@ -138,15 +150,21 @@ impl PhraseFile {
         numbers.and.extend(more.numbers.and);
         numbers.and_a_half.extend(more.numbers.and_a_half);
         numbers.fractions.extend(more.numbers.fractions);
-        for (name, template) in more.rules {
-            self.rules
-                .entry(name)
-                .and_modify(|known| *known = format!("{known} | {template}"))
-                .or_insert(template);
+        add_alternatives(&mut self.rules, more.rules);
+        for (name, list) in more.lists {
+            add_alternatives(self.lists.entry(name).or_default(), list);
         }
         self.rule_places.extend(more.rule_places);
         self.questions.extend(more.questions);
-        self.users_phrases += more.phrase.len();
-        self.phrase.splice(..0, more.phrase);
+        self.phrase.extend(more.phrase);
+    }
+}
+
+fn add_alternatives(known: &mut BTreeMap<String, String>, more: BTreeMap<String, String>) {
+    for (name, wording) in more {
+        known
+            .entry(name)
+            .and_modify(|known| *known = format!("{known} | {wording}"))
+            .or_insert(wording);
     }
 }

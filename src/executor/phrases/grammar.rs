@@ -9,6 +9,7 @@ use stt_protocol::PhraseListing;
 
 use super::file::PhraseFile;
 use super::intents::Intents;
+use super::kinds::{Kind, Kinds};
 use super::left_out::Omitter;
 use super::numbers::Counting;
 use super::speller::Speller;
@@ -23,25 +24,6 @@ const MAX_CALLS: usize = 16;
 
 /// Each tool's parameters, by its name.
 pub type Schemas = HashMap<String, Value>;
-
-/// What a slot takes.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Kind {
-    Number,
-    /// A number, made negative.
-    Negative,
-    Duration,
-    /// Each way to say it, and the value.
-    OneOf(Vec<(Vec<String>, Value)>),
-    /// Up to three words, none of them reserved or a number.
-    Name,
-    /// Up to twelve words, none of them a qualifier, without the politeness around them.
-    Title,
-    Text,
-    App,
-    Zone,
-    Url,
-}
 
 pub struct Compiled {
     pub template: Template,
@@ -102,8 +84,9 @@ pub struct Grammar {
     pub after_answer: Template,
     pub remarks: Vec<(Remark, Template)>,
     pub questions: BTreeMap<String, String>,
-    /// Each way to say true or false.
-    switches: Vec<(Vec<String>, Value)>,
+    pub kinds: Kinds,
+    /// What may stand between the values of a slot that takes several.
+    pub between: HashSet<String>,
     /// The first that matches wins.
     pub phrases: Vec<Compiled>,
     pub listing: Vec<PhraseListing>,
@@ -147,12 +130,8 @@ impl Grammar {
             after_answer: rule("after_answer", true)?,
             remarks,
             questions: file.questions.clone(),
-            switches: file
-                .words
-                .switches
-                .iter()
-                .map(|(word, on)| (speller.spell(word), Value::Bool(*on)))
-                .collect(),
+            kinds: Kinds::new(file, &speller),
+            between: spelt(&file.words.between),
             phrases: Vec::new(),
             listing: Vec::new(),
             users_phrases: file.users_phrases,
@@ -300,7 +279,7 @@ impl Grammar {
                 call.tool, slot.parameter
             ))?;
             let kind = match &slot.kind {
-                Some(name) => Kind::named(name)?,
+                Some(name) => self.kinds.named(name, schema)?,
                 None => self.default_kind(&slot.parameter, schema),
             };
             if slots.iter().all(|(known, _)| known != slot) {
@@ -318,41 +297,7 @@ impl Grammar {
 
     /// What a slot takes if its template does not say.
     pub fn default_kind(&self, parameter: &str, schema: &Value) -> Kind {
-        let spoken = |value: &Value| {
-            let written = value
-                .as_str()
-                .map_or_else(|| value.to_string(), str::to_owned);
-            (self.speller.spell(&written), value.clone())
-        };
-        match (schema["type"].as_str(), schema["enum"].as_array()) {
-            (Some("integer" | "number"), _) if parameter.ends_with("seconds") => Kind::Duration,
-            (Some("integer" | "number"), _) => Kind::Number,
-            (_, Some(choices)) => Kind::OneOf(choices.iter().map(spoken).collect()),
-            (Some("boolean"), _) => Kind::OneOf(self.switches.clone()),
-            _ => Kind::Text,
-        }
-    }
-}
-
-impl Kind {
-    pub fn named(name: &str) -> Result<Self, String> {
-        Ok(match name {
-            "number" => Self::Number,
-            "negative" => Self::Negative,
-            "duration" => Self::Duration,
-            "name" => Self::Name,
-            "title" => Self::Title,
-            "text" => Self::Text,
-            "app" => Self::App,
-            "zone" => Self::Zone,
-            "url" => Self::Url,
-            other => {
-                return Err(format!(
-                    "`{other}` is no kind of slot; \
-                     use number, negative, duration, name, title, text, app, zone or url"
-                ));
-            }
-        })
+        self.kinds.by_schema(parameter, schema, &self.speller)
     }
 }
 

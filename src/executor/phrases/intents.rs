@@ -6,7 +6,8 @@ use serde_json::Value;
 use stt_common::config::{Phrase, PhraseCall};
 
 use super::file::{Meaning, PhraseFile};
-use super::grammar::{Compiled, Grammar, Kind, Schemas, calls_of, frame_rule};
+use super::grammar::{Compiled, Grammar, Schemas, calls_of, frame_rule};
+use super::kinds::Kind;
 use super::template::{Compiler, Template};
 
 /// Bounds the time that embedding takes at a start.

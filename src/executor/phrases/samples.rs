@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::grammar::{Compiled, Grammar, Kind};
+use super::grammar::{Compiled, Grammar};
+use super::kinds::Kind;
 use super::template::Node;
 
 /// A prompt has room for about this many.

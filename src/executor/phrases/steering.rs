@@ -2,8 +2,9 @@
 
 use stt_common::text::capitalised;
 
-use super::grammar::{Compiled, Grammar, Kind};
+use super::grammar::{Compiled, Grammar};
 use super::guess::Certainty;
+use super::kinds::Kind;
 use super::matcher::{Matcher, Reach, SHORT, World};
 use super::vocabulary::Role;
 use super::{Phrasebook, samples};

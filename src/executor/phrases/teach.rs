@@ -9,8 +9,9 @@ use stt_common::config::{PhraseCall, toml_file};
 use stt_common::system::{blocking, files, lock};
 use stt_protocol::{CallStatus, Cost};
 
-use super::book::{Phrasebook, parse_file};
+use super::book::Phrasebook;
 use super::file::FORMAT;
+use super::sources::parse_file;
 use crate::executor::recent::Recent;
 use crate::gate::tool::{Approved, Tool};
 use crate::masking::MASK;

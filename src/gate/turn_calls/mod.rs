@@ -15,6 +15,7 @@ use stt_protocol::{ErrorCode, Event, Failure};
 
 use super::{Attempts, Caller, Count, Gate, Link};
 use crate::call::{Answer, Call};
+use crate::language::replies::Replies;
 use crate::turn::Progress;
 
 /// The most tools that a hint names.
@@ -31,8 +32,9 @@ pub struct TurnCalls {
     caveat: Mutex<Option<&'static str>>,
     /// The tools with a call that was not run, because the same one had just worked.
     skipped_repeats: Mutex<BTreeSet<String>>,
-    /// Counts the replies. Held for a whole batch, so that batches never overlap.
-    replies: tokio::sync::Mutex<usize>,
+    /// Counts a model's replies. Held for a whole batch, so that batches never overlap.
+    batches: tokio::sync::Mutex<usize>,
+    replies: Mutex<Replies>,
     ending: OnceLock<Failure>,
 }
 
@@ -48,9 +50,19 @@ impl TurnCalls {
             calls_made: AtomicUsize::new(0),
             caveat: Mutex::new(None),
             skipped_repeats: Mutex::default(),
-            replies: tokio::sync::Mutex::new(0),
+            batches: tokio::sync::Mutex::new(0),
+            replies: Mutex::default(),
             ending: OnceLock::new(),
         }
+    }
+
+    /// What the tools of this turn word their results with.
+    pub fn replies(&self) -> Replies {
+        lock(&self.replies).clone()
+    }
+
+    pub fn reply_with(&self, replies: Replies) {
+        *lock(&self.replies) = replies;
     }
 
     /// The failure that ended the turn at the gate. An executor cannot go on after it, or hide it.
@@ -75,7 +87,7 @@ impl TurnCalls {
 
     /// Takes the calls of one reply, and answers each in order. An error ends the turn.
     pub async fn call_all(&self, calls: Vec<Call>, caller: Caller) -> Result<Vec<Answer>, Failure> {
-        let mut reply = self.replies.lock().await;
+        let mut reply = self.batches.lock().await;
         *reply += 1;
         let mut answers = Vec::new();
         let mut together = Vec::new();

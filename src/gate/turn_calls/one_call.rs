@@ -102,16 +102,17 @@ impl ValidCall {
             permission = ?decision.permission,
             "decided"
         );
+        let side_effect = tool.side_effect_of(&self.args);
         let tried = Tried::new(
             &tool.name,
             &self.args,
             self.reply,
-            tool.side_effect == SideEffect::Mutating,
+            side_effect == SideEffect::Mutating,
         );
         let mut obstacle = self.obstacle(turn, &decision, concern, &tried).await;
         let attempt = turn.attempts.add(tried);
         let is_skipped = turn.dry_run || matches!(obstacle, Some(Obstacle::Skipped { .. }));
-        if tool.side_effect == SideEffect::Mutating && !is_skipped {
+        if side_effect == SideEffect::Mutating && !is_skipped {
             turn.gate.trail.begin(&tool.name);
         }
 
@@ -121,7 +122,7 @@ impl ValidCall {
             tool: tool.name.clone(),
             args: self.args.clone(),
             requires_confirmation: asks,
-            side_effect: tool.side_effect,
+            side_effect,
             policy: decision.rule,
             cost: tool.cost,
             queue_position: self.position,
@@ -236,6 +237,7 @@ impl ValidCall {
         let running = AssertUnwindSafe(tool.call(Approved {
             args: self.args.clone(),
             follows_other_calls: attempt > 0,
+            replies: turn.replies(),
         }))
         .catch_unwind();
         let timed = tokio::time::timeout(limit, running);

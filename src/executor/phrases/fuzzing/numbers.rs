@@ -15,7 +15,7 @@ static LANGUAGES: LazyLock<Vec<(Speller, Counting)>> = LazyLock::new(|| {
         let counting = Counting::new(&file.numbers, &speller);
         (speller, counting)
     };
-    let files = language::phrase_files().iter();
+    let files = language::main_files().iter();
     files.map(|(_, table)| compile(table)).collect()
 });
 

@@ -67,7 +67,7 @@ impl World for Desktop {
         }
     }
 
-    fn mutates(&self, _: &str) -> bool {
+    fn mutates(&self, _: &Call) -> bool {
         true
     }
 }

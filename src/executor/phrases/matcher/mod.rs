@@ -15,7 +15,8 @@ use serde_json::{Map, Value};
 use slots::KnownEnds;
 pub use values::{Found, WordSet, set_of};
 
-use super::grammar::{Compiled, Grammar, Kind, Remark};
+use super::grammar::{Compiled, Grammar, Remark};
+use super::kinds::Kind;
 use super::numbers::Readings;
 use super::template::{Node, SlotName, Template};
 use crate::call::Call;
@@ -34,7 +35,7 @@ pub trait World {
     fn is_app(&self, name: &str) -> bool;
     fn app_names(&self) -> Vec<String>;
     fn fit(&self, call: &Call) -> Fit;
-    fn mutates(&self, tool: &str) -> bool;
+    fn mutates(&self, call: &Call) -> bool;
 }
 
 /// How a call's arguments fit its tool's schema.
@@ -318,8 +319,7 @@ impl<'a> Matcher<'a> {
             && asks_for == 0
             && (start + 1..=last).any(|position| self.gap_before(position).contains('?'))
             && !(has_text && self.is_question_in_text(start, last, &slots));
-        let asks_about_a_change =
-            is_question && calls.iter().any(|call| self.world.mutates(&call.tool));
+        let asks_about_a_change = is_question && calls.iter().any(|call| self.world.mutates(call));
         (!asks_about_a_change).then_some(calls)
     }
 

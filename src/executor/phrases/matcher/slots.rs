@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use serde_json::Value;
 
 use super::{MAX_WORDS, Matcher, Positions, each, only};
-use crate::executor::phrases::grammar::Kind;
+use crate::executor::phrases::kinds::{Choices, Kind};
 use crate::executor::phrases::numbers::Readings;
 use crate::executor::phrases::speller::is_unspaced;
 use crate::executor::phrases::vocabulary::Role;
@@ -15,6 +15,9 @@ use crate::tools::clock::find_zone;
 const NAME_WORDS: usize = 3;
 const TITLE_WORDS: usize = 12;
 const LOOKUP_WORDS: usize = 7;
+
+/// The most values in one slot: the days of a week.
+const SEVERAL: usize = 7;
 
 /// Where the kinds of slot that take a search can end, from one start. Templates ask many times.
 #[derive(Clone, Default)]
@@ -28,7 +31,7 @@ pub(super) struct KnownEnds {
 impl Matcher<'_> {
     fn readings(&self, kind: &Kind, start: usize) -> &Readings {
         match kind {
-            Kind::Duration => self.durations[start]
+            Kind::Duration | Kind::NegativeDuration => self.durations[start]
                 .get_or_init(|| self.grammar.counting.duration(&self.words, start)),
             _ => {
                 self.numbers[start].get_or_init(|| self.grammar.counting.number(&self.words, start))
@@ -39,7 +42,7 @@ impl Matcher<'_> {
     pub(super) fn slot_ends(&self, kind: &Kind, start: usize) -> Positions {
         let known = &self.known_ends[start];
         match kind {
-            Kind::Number | Kind::Negative | Kind::Duration => self
+            Kind::Number | Kind::Negative | Kind::Duration | Kind::NegativeDuration => self
                 .readings(kind, start)
                 .iter()
                 .fold(0, |ends, (end, _)| ends | only(*end)),
@@ -47,6 +50,10 @@ impl Matcher<'_> {
                 .iter()
                 .filter(|(said, _)| self.words[start..].starts_with(said))
                 .fold(0, |ends, (said, _)| ends | only(start + said.len())),
+            Kind::Several(choices) => {
+                let runs = self.runs(choices, start);
+                runs.iter().fold(0, |ends, (end, _)| ends | only(*end))
+            }
             // Free text with no word before it could swallow a "don't" or an "is it".
             Kind::Text if *self.command_starts.borrow() & only(start) == 0 => {
                 let up_to_last_word = Positions::MAX >> (MAX_WORDS - self.words.len());
@@ -67,6 +74,38 @@ impl Matcher<'_> {
                 .get_or_init(|| self.name_ends(start, |name| find_zone(name).is_some())),
             Kind::Url => *known.url.get_or_init(|| self.url_ends(start)),
         }
+    }
+
+    /// Each way to read values of a list from `start` on, one after the other, with its end. The
+    /// longest wording is taken each time, so that "F 5" is one key.
+    fn runs(&self, choices: &Choices, start: usize) -> Vec<(usize, String)> {
+        let mut runs: Vec<(usize, String)> = Vec::new();
+        let mut at = start;
+        while runs.len() < SEVERAL {
+            let longest_at = |at: usize| {
+                let said = choices
+                    .iter()
+                    .filter(|(said, _)| self.words[at..].starts_with(said));
+                let (said, value) = said.max_by_key(|(said, _)| said.len())?;
+                Some((at + said.len(), value.as_str()?))
+            };
+            let is_between = |word| at > start && self.grammar.between.contains(word);
+            let after_joiner = self
+                .words
+                .get(at)
+                .is_some_and(is_between)
+                .then(|| longest_at(at + 1));
+            let Some((end, value)) = after_joiner.flatten().or_else(|| longest_at(at)) else {
+                break;
+            };
+            let joined = match runs.last() {
+                Some((_, earlier)) => format!("{earlier}+{value}"),
+                None => value.to_owned(),
+            };
+            runs.push((end, joined));
+            at = end;
+        }
+        runs
     }
 
     /// The ends of one to `most` words from `start` on.
@@ -175,7 +214,7 @@ impl Matcher<'_> {
 
     pub(super) fn slot_value(&self, kind: &Kind, start: usize, end: usize) -> Option<Value> {
         Some(match kind {
-            Kind::Number | Kind::Negative | Kind::Duration => {
+            Kind::Number | Kind::Negative | Kind::Duration | Kind::NegativeDuration => {
                 let value = self
                     .readings(kind, start)
                     .iter()
@@ -184,6 +223,7 @@ impl Matcher<'_> {
                 let value = match kind {
                     Kind::Negative => -value,
                     Kind::Duration => value.round(),
+                    Kind::NegativeDuration => -value.round(),
                     _ => value,
                 };
                 if value.fract() == 0.0 {
@@ -197,6 +237,10 @@ impl Matcher<'_> {
                 .find(|(said, _)| self.words[start..end] == **said)?
                 .1
                 .clone(),
+            Kind::Several(choices) => {
+                let mut runs = self.runs(choices, start).into_iter();
+                runs.find(|(run_end, _)| *run_end == end)?.1.into()
+            }
             Kind::Url => self.address(start, end)?.into(),
             Kind::Name | Kind::Title | Kind::App | Kind::Zone => self.original(start, end).into(),
             // "A note for me" and "a note of that" do not say what to write.

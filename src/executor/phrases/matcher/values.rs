@@ -6,7 +6,8 @@ use std::ops::Range;
 use serde_json::{Map, Value};
 
 use super::{Matcher, Positions, each, only};
-use crate::executor::phrases::grammar::{Compiled, Kind};
+use crate::executor::phrases::grammar::Compiled;
+use crate::executor::phrases::kinds::Kind;
 use crate::executor::phrases::template::Template;
 
 /// A set of words. Bit `n` stands for word `n`.

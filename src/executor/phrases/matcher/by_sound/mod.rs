@@ -9,8 +9,8 @@ use heard::{Heard, alike, swallowed};
 use search::{Path, Search, Step, Taken};
 
 use super::Matcher;
-use crate::executor::phrases::grammar::Kind;
 use crate::executor::phrases::guess::Certainty;
+use crate::executor::phrases::kinds::Kind;
 use crate::executor::phrases::vocabulary::{Role, Spoken};
 
 /// A longer utterance is hardly ever a phrase, and would take long to compare.

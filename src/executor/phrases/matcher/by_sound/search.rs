@@ -11,7 +11,8 @@ use std::rc::Rc;
 
 use super::Reach;
 use super::heard::{Ends, Heard, alike, swallowed};
-use crate::executor::phrases::grammar::{Compiled, Kind};
+use crate::executor::phrases::grammar::Compiled;
+use crate::executor::phrases::kinds::Kind;
 use crate::executor::phrases::matcher::{MAX_COMMANDS, Matcher, each, kind, only};
 use crate::executor::phrases::template::{Node, Template};
 use crate::executor::phrases::vocabulary::{Role, Spoken};
@@ -262,7 +263,7 @@ impl<'a> Search<'a> {
         };
         match kind {
             Kind::OneOf(choices) => {
-                for (words, value) in choices {
+                for (words, value) in choices.iter() {
                     let mut reached = from.to_vec();
                     for word in words {
                         if reached.is_empty() {
@@ -277,7 +278,7 @@ impl<'a> Search<'a> {
                 }
             }
             Kind::Number | Kind::Negative => keep_best(&mut ends, self.misheard_number(from)),
-            Kind::Duration => {
+            Kind::Duration | Kind::NegativeDuration => {
                 let mut counts = self.as_heard(parameter, &Kind::Number, from);
                 keep_best(&mut counts, self.misheard_number(from));
                 for &unit in &grammar.unit_words {

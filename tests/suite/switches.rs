@@ -1,0 +1,1 @@
+//! The microphone, the output device and named players, on real sound servers.

@@ -1,0 +1,1 @@
+//! Windows, workspaces and keys, on real window managers.
