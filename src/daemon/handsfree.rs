@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use stt_common::system::health::Reporter;
+use stt_common::system::lock;
 use stt_protocol::PartStatus;
 use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
@@ -90,7 +91,7 @@ impl Handsfree {
         services: &Services,
     ) -> mpsc::UnboundedSender<String> {
         let (sender, mut text) = mpsc::unbounded_channel();
-        let voice = services.voice.clone();
+        let voice = services.voice_for(lock(&jobs.replies).language());
         let own_voice = jobs.own_voice.clone();
         let messages = jobs.messages.clone();
         let health = self.health.clone();

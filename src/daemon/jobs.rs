@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use futures_util::FutureExt;
@@ -28,6 +28,7 @@ use crate::gate::{Attempts, Link, Report, TurnCalls};
 use crate::hearing::live::{self, News};
 use crate::hearing::recogniser::Briefed;
 use crate::hearing::{Guide, file};
+use crate::language::replies::Replies;
 use crate::turn::{Hearing, Input, JobId, Opening, Progress, Wake, Work};
 
 pub struct Jobs {
@@ -38,6 +39,8 @@ pub struct Jobs {
     pub reports: mpsc::Sender<Report>,
     pub running: HashMap<JobId, Job>,
     pub tasks: TaskTracker,
+    /// Those of the latest command, whose language its phrases may still change.
+    pub replies: Arc<Mutex<Replies>>,
 }
 
 /// The ways to steer a job.
@@ -187,6 +190,9 @@ impl Jobs {
         };
         let mut calls = TurnCalls::new(Arc::clone(&services.gate), link, options.dry_run);
         calls.reply_with(services.phrases.replies(&language));
+        if options.mode == Mode::Command {
+            self.replies = Arc::clone(&calls.replies);
+        }
         let attempts = calls.attempts.clone();
         let executor: Result<Arc<dyn Executor>, _> = match (options.call, options.mode) {
             (Some(call), _) => Ok(Arc::new(Requested(call))),

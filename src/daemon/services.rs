@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use stt_common::config::{Config, ExecutorKind, paths};
+use stt_common::config::{Config, ExecutorKind, base_language, paths};
 use stt_common::llm;
 use stt_common::system::health::HealthBoard;
 use stt_common::system::process;
@@ -16,7 +16,7 @@ use crate::executor::dictation::{Desk, Dictation, Rewriter};
 use crate::executor::embedder::Embedder;
 use crate::executor::llm::Llm;
 use crate::executor::llm::checkpoint::Reviewer;
-use crate::executor::phrases::{Phrasebook, Teacher};
+use crate::executor::phrases::{Built, Phrasebook, Teacher, help};
 use crate::executor::plan::Plan;
 use crate::executor::recent::Recent;
 use crate::executor::{Executor, Null};
@@ -88,13 +88,15 @@ impl Builder {
         let uses_llm = config.dictation.cleanup
             || matches!(default_kind, Some(ExecutorKind::Llm | ExecutorKind::Plan));
 
-        let teacher = Teacher::new(&paths::state_folder(), self.recent.clone());
+        let built = Built::default();
+        let teacher = Teacher::new(&paths::state_folder(), self.recent.clone(), built.clone());
         let mut tools = tools::all(&config, &self.tool_memory)?;
         let writer = (uses_llm || config.llm.url.is_some()).then(|| Arc::clone(&llm));
         let mut of_executors = vec![
-            teacher.tool(),
+            help::tool(&built),
             Rewriter::tool(&config, writer, self.desk.clone()),
         ];
+        of_executors.extend(teacher.tools());
         of_executors.retain(|tool| !tools::is_replaced(tool, &config));
         tools.extend(of_executors);
         let phrase_folder = self
@@ -108,9 +110,10 @@ impl Builder {
             &tools,
             self.tool_memory.apps.clone(),
         )?);
-        let taught_fault = teacher.attach(&phrases).err();
+        let taught_fault = teacher.load_into(&phrases).err();
         let registry = Registry::new(tools, self.tool_memory.remote.clone())?;
         let gate = Gate::new(&config.tools, registry, &self.gate_memory)?;
+        built.set(&phrases, &gate);
 
         let tool_caller = Arc::new(Llm::new(
             Arc::clone(&llm),
@@ -132,6 +135,7 @@ impl Builder {
                 recent: self.recent.clone(),
                 embedder: self.embedder.clone(),
                 executor,
+                timers: self.tool_memory.timers.clone(),
                 declined: Mutex::default(),
             })
         };
@@ -212,6 +216,18 @@ impl Services {
                     known.join(", ")
                 ))
             })
+    }
+
+    /// Replies fall back to English for a language that has none, and an LLM's words do not. So the
+    /// voice of such a language stays.
+    pub fn voice_for(&self, language: &str) -> Result<Arc<speech::Engine>, String> {
+        let configured = base_language(self.config.stt.language.first());
+        let is_other = self.phrases.replies(configured).language() != language;
+        let voice = self.voice.clone()?;
+        Ok(voice
+            .in_language(language)
+            .filter(|_| is_other)
+            .map_or(voice, Arc::new))
     }
 
     pub fn wake_phrase(&self) -> wake::Phrase {

@@ -20,6 +20,8 @@ use serde_json::{Value, json};
 use stt_protocol::{ErrorCode, Failure};
 pub use tool_spec::ToolSpec;
 
+use crate::language::replies::say;
+
 /// Turns the text of a command into tool calls and a reply.
 #[async_trait]
 pub trait Executor: Send + Sync + 'static {
@@ -49,11 +51,9 @@ impl Executor for Null {
         "null"
     }
 
-    async fn execute(&self, text: &str, _: &Context) -> Result<String, Failure> {
+    async fn execute(&self, text: &str, context: &Context) -> Result<String, Failure> {
         let heard = stt_common::text::summary(text, 120);
-        let message = format!(
-            "I heard \"{heard}\", but I know no such command; `sttctl phrases` lists what you can say"
-        );
+        let message = say!(context.calls.replies(), "not-understood", heard = heard);
         Err(Failure::new(ErrorCode::NoExecutor, message))
     }
 }

@@ -31,7 +31,7 @@ impl ToolSpec {
             name: entry.tool.name.clone(),
             description: entry.tool.description.clone(),
             parameters: entry.plain_parameters.clone(),
-            signature: entry.tool.signature(),
+            signature: entry.tool.told_signature(),
             server: entry.tool.server.clone(),
             mutates: entry.tool.side_effect == SideEffect::Mutating,
             closeness: 0.0,

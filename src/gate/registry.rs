@@ -102,7 +102,7 @@ impl Entry {
             )
         })?;
         Ok(Arc::new(Self {
-            plain_parameters: plain(&tool.parameters),
+            plain_parameters: plain(&tool.told_parameters()),
             tool,
             validator,
         }))

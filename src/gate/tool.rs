@@ -148,6 +148,8 @@ pub struct Tool {
     pub server: Option<String>,
     /// Whether a call of a mutating tool changes nothing.
     only_reads: fn(&Value) -> bool,
+    /// The parameters that only phrases use.
+    untold: Vec<String>,
     inspect: Option<Inspect>,
     probe: Option<Probe>,
     run: Box<dyn Fn(Approved) -> BoxFuture<'static, Done> + Send + Sync>,
@@ -177,6 +179,7 @@ impl Tool {
             is_stepwise: false,
             server: None,
             only_reads: |_| false,
+            untold: Vec::new(),
             inspect: None,
             probe: None,
             run: Box::new(move |call| run(state.clone(), call).boxed()),
@@ -186,6 +189,24 @@ impl Tool {
     pub fn optional(mut self, name: &str, schema: Value) -> Self {
         self.parameters["properties"][name] = schema;
         self
+    }
+
+    /// An optional parameter that models are not told of, since each makes small ones less sure.
+    pub fn for_phrases(mut self, name: &str, schema: Value) -> Self {
+        self.untold.push(name.to_owned());
+        self.optional(name, schema)
+    }
+
+    /// The schema that models are given.
+    pub fn told_parameters(&self) -> Value {
+        let mut parameters = self.parameters.clone();
+        if let Some(properties) = parameters
+            .get_mut("properties")
+            .and_then(Value::as_object_mut)
+        {
+            properties.retain(|name, _| !self.untold.contains(name));
+        }
+        parameters
     }
 
     pub fn required(mut self, name: &str, schema: Value) -> Self {
@@ -281,19 +302,29 @@ impl Tool {
 
     /// `timer_set(seconds: integer 1..604800, label?: string)`
     pub fn signature(&self) -> String {
-        let required = self.parameters["required"].as_array();
-        let parameters = self.parameters["properties"]
-            .as_object()
-            .into_iter()
-            .flatten()
-            .map(|(name, schema)| {
-                let mark = if required.is_some_and(|names| names.contains(&json!(name))) {
-                    ""
-                } else {
-                    "?"
-                };
-                format!("{name}{mark}: {}", type_name(schema))
-            });
+        self.signature_of(&self.parameters)
+    }
+
+    /// As `signature`, for a model.
+    pub fn told_signature(&self) -> String {
+        self.signature_of(&self.told_parameters())
+    }
+
+    fn signature_of(&self, schema: &Value) -> String {
+        let required = schema["required"].as_array();
+        let parameters =
+            schema["properties"]
+                .as_object()
+                .into_iter()
+                .flatten()
+                .map(|(name, schema)| {
+                    let mark = if required.is_some_and(|names| names.contains(&json!(name))) {
+                        ""
+                    } else {
+                        "?"
+                    };
+                    format!("{name}{mark}: {}", type_name(schema))
+                });
         let parameters = parameters.collect::<Vec<_>>().join(", ");
         neutralise(&format!("{}({})", self.name, clip(&parameters, 600)))
     }

@@ -8,6 +8,7 @@ use stt_common::system::lock;
 use stt_protocol::UndoneCall;
 
 use super::tool::{Done, Reversal};
+use crate::language::replies::{Replies, say};
 
 /// The tool that walks the trail back. Its own calls leave no mark on it.
 pub const UNDO_TOOL: &str = "undo";
@@ -64,8 +65,8 @@ impl Trail {
     }
 
     /// Reverses the newest action.
-    pub async fn undo(&self) -> Done {
-        let reversal = self.take()?;
+    pub async fn undo(&self, replies: &Replies) -> Done {
+        let reversal = self.take(replies)?;
         // If this fails or is cancelled, a second "undo" must not quietly reverse an older action.
         self.push("a failed undo");
         let output = reversal.await?;
@@ -74,25 +75,29 @@ impl Trail {
     }
 
     /// After an action with no way back, reversing an earlier one unannounced would be a surprise.
-    fn take(&self) -> Result<Reversal, String> {
+    fn take(&self, replies: &Replies) -> Result<Reversal, String> {
         let mut actions = lock(&self.0);
-        let last = actions.pop_front().ok_or("There is nothing to undo.")?;
+        let last = actions
+            .pop_front()
+            .ok_or_else(|| say!(replies, "undo-nothing"))?;
         last.reversal.ok_or_else(|| {
             while actions
                 .pop_front_if(|action| action.reversal.is_none())
                 .is_some()
             {}
-            let offer = actions.front().map(|earlier| {
-                format!(
-                    "; undo again to reverse the earlier {}",
-                    earlier.tool.replace('_', " ")
-                )
-            });
-            format!(
-                "The last action, {}, cannot be undone{}.",
-                last.tool.replace('_', " "),
-                offer.unwrap_or_default()
-            )
+            let tool = last.tool.replace('_', " ");
+            match actions
+                .front()
+                .map(|earlier| earlier.tool.replace('_', " "))
+            {
+                Some(earlier) => say!(
+                    replies,
+                    "undo-impossible-offer",
+                    tool = tool,
+                    earlier = earlier
+                ),
+                None => say!(replies, "undo-impossible", tool = tool),
+            }
         })
     }
 }

@@ -19,6 +19,8 @@ const MAX_AUDIO: u64 = 32 << 20;
 pub struct Engine {
     kind: SpeechEngine,
     argv: Vec<String>,
+    /// Where `argv` names the language, unless the user has chosen a voice.
+    language_at: Option<usize>,
     /// piper takes a second to load its voice, so one is started before it is needed.
     spare: Mutex<Option<Group>>,
 }
@@ -80,10 +82,24 @@ impl Engine {
             ))?
             .display()
             .to_string();
+        let goes_by_language = voice.is_none() && kind != SpeechEngine::Command;
+        let language_at = argv.iter().position(|entry| entry == language);
         Ok(Self {
             kind,
+            language_at: language_at.filter(|_| goes_by_language),
             argv,
             spare: Mutex::default(),
+        })
+    }
+
+    /// `None` if it has only the one voice.
+    pub fn in_language(&self, language: &str) -> Option<Self> {
+        let mut argv = self.argv.clone();
+        argv[self.language_at?] = language.to_owned();
+        Some(Self {
+            argv,
+            spare: Mutex::default(),
+            ..*self
         })
     }
 

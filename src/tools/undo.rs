@@ -4,6 +4,7 @@ use stt_protocol::Cost;
 
 use crate::gate::tool::{Approved, Done, Output, Tool};
 use crate::gate::trail::{Trail, UNDO_TOOL};
+use crate::language::replies::say;
 
 pub fn tools(trail: &Trail) -> Vec<Tool> {
     vec![
@@ -13,10 +14,11 @@ pub fn tools(trail: &Trail) -> Vec<Tool> {
     ]
 }
 
-async fn undo(trail: Trail, _: Approved) -> Done {
-    let output = trail.undo().await?;
+async fn undo(trail: Trail, call: Approved) -> Done {
+    let replies = call.replies();
+    let output = trail.undo(&replies).await?;
     Ok(Output {
-        text: format!("Undone. {}", output.text),
+        text: say!(replies, "undone", reply = &output.text),
         ..output
     })
 }

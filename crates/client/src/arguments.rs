@@ -83,7 +83,7 @@ pub enum Command {
     },
     /// List the tools, and why any is unavailable
     Tools,
-    /// List what can be said, or teach a phrase
+    /// List what can be said, or teach or forget a phrase
     Phrases(Phrases),
     /// List recent turns, show one, or erase them
     History(History),
@@ -218,6 +218,12 @@ pub enum PhrasesAction {
     /// Save the last turn's calls as an instant phrase
     Teach {
         /// What to say from now on
+        #[arg(required = true)]
+        name: Vec<String>,
+    },
+    /// Remove a phrase that was taught
+    Forget {
+        /// The words that it was taught under
         #[arg(required = true)]
         name: Vec<String>,
     },

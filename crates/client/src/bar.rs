@@ -155,7 +155,7 @@ impl Bar {
         let mut text = format!("{dot}{mark} {}", summary(&words, TEXT_CHARS));
         let mut classes = vec![wire_name(&daemon.state)];
         classes.extend(class.map(str::to_owned));
-        if let Some(timer) = daemon.timers.first() {
+        if let Some(timer) = countdown_shown(daemon) {
             text += &format!(" · {}", countdown(timer));
             classes.push("timer".into());
         }
@@ -186,10 +186,12 @@ impl Bar {
 
     /// How long until the line changes without an event: a countdown ticks, or a result expires.
     fn next_change(&self) -> Option<Duration> {
-        let timer = self.view.daemon().and_then(|daemon| daemon.timers.first());
-        let next_second = timer.and_then(|timer| {
-            Duration::try_from_secs_f64((timer.due - unix_now()).rem_euclid(1.0) + 0.002).ok()
-        });
+        let timer = self.view.daemon().and_then(countdown_shown);
+        let next_second = timer
+            .filter(|timer| timer.paused.is_none())
+            .and_then(|timer| {
+                Duration::try_from_secs_f64((timer.due - unix_now()).rem_euclid(1.0) + 0.002).ok()
+            });
         let result_expires = self
             .result_until
             .map(|until| until.saturating_duration_since(Instant::now()));
@@ -204,10 +206,18 @@ struct Headline {
     class: Option<&'static str>,
 }
 
+/// A daily alarm would fill the bar for ever, and wake it each second.
+fn countdown_shown(daemon: &Snapshot) -> Option<&Timer> {
+    daemon.timers.iter().find(|timer| !timer.is_alarm())
+}
+
 /// "tea 4:59"
 fn countdown(timer: &Timer) -> String {
-    let name = summary(timer.label.as_deref().unwrap_or("timer"), 20);
-    let left = (timer.due - unix_now()).ceil() as u64;
+    let mut name = summary(timer.label.as_deref().unwrap_or("timer"), 20);
+    if timer.paused.is_some() {
+        name += " paused";
+    }
+    let left = timer.left();
     if left >= 3600 {
         format!(
             "{name} {}:{:02}:{:02}",

@@ -10,12 +10,18 @@ use crate::{Outcome, output, report};
 
 pub fn run(socket: &Path, query: Phrases, json: bool) -> Outcome {
     let mut connection = Client::connect(socket)?;
-    if let Some(PhrasesAction::Teach { name }) = query.action {
+    if let Some(action) = query.action {
+        let request = match action {
+            PhrasesAction::Teach { name } => Request::Teach {
+                name: name.join(" "),
+            },
+            PhrasesAction::Forget { name } => Request::Forget {
+                name: name.join(" "),
+            },
+        };
         let events = subscribed(socket, Some(&["tool_call"]))?;
         std::thread::spawn(move || tell_of_approval(events));
-        let reply = connection.request(&Request::Teach {
-            name: name.join(" "),
-        })?;
+        let reply = connection.request(&request)?;
         return output::show(&reply["result"], json, |said: String| vec![said]);
     }
     let mut listed = connection.request(&Request::Phrases)?["phrases"].take();
@@ -26,10 +32,16 @@ pub fn run(socket: &Path, query: Phrases, json: bool) -> Outcome {
         None => Some(listed[0]["language"].clone()),
     };
     if let (Some(language), Some(phrases)) = (language, listed.as_array_mut()) {
+        let mut known: Vec<_> = phrases
+            .iter()
+            .filter_map(|phrase| phrase["language"].as_str())
+            .collect();
+        known.dedup();
+        let known = known.join(", ");
         phrases.retain(|phrase| phrase["language"] == language);
         if phrases.is_empty() {
             return Err(
-                format!("there are no phrases in {language}; en, de and fr are shipped").into(),
+                format!("there are no phrases in {language}; choose one of {known}").into(),
             );
         }
     }
@@ -47,15 +59,15 @@ pub fn run(socket: &Path, query: Phrases, json: bool) -> Outcome {
     })
 }
 
-/// The policy may make teaching ask, and the reply then waits for the answer.
+/// Teaching asks before it shadows a phrase, or by the policy, and the reply then waits for the answer.
 fn tell_of_approval(mut events: Client) {
     while let Ok(received) = events.next_event() {
         if let Event::ToolCall(call) = received.event
             && call.requires_confirmation
         {
-            let call = report::call_text(&call);
+            let (why, call) = (&call.policy, report::call_text(&call));
             output::note(&format!(
-                "  confirm: {call}\n  say yes or no, or run `sttctl approve`"
+                "  confirm: {call} ({why})\n  say yes or no, or run `sttctl approve`"
             ));
         }
     }

@@ -1,5 +1,7 @@
 //! The daemon's state and events, worded for people.
 
+use jiff::tz::TimeZone;
+use jiff::{Timestamp, ZonedDateTime};
 use stt_common::text::{spoken_duration, summary, with_invisibles_spelt};
 use stt_protocol::{
     CallStatus, Event, Outcome, PartStatus, Request, Snapshot, StepStatus, Timer, TimerAction,
@@ -13,8 +15,12 @@ pub fn status(snapshot: Snapshot) -> Vec<String> {
         lines.push(format!("{part:<11} {status}: {}", health.detail));
     }
     for timer in &snapshot.timers {
-        let left = spoken_duration((timer.due - unix_now()).ceil() as u64);
-        lines.push(format!("{:<12}{}: {left} left", "timer", timer_name(timer)));
+        let (name, left) = (timer_name(timer), spoken_duration(timer.left()));
+        lines.push(match timer.paused {
+            _ if timer.is_alarm() => format!("{:<12}{name}: {}", "alarm", alarm_time(timer)),
+            Some(_) => format!("{:<12}{name}: paused, {left} left", "timer"),
+            None => format!("{:<12}{name}: {left} left", "timer"),
+        });
     }
     if let Some(call) = &snapshot.pending {
         lines.push(format!(
@@ -66,10 +72,25 @@ pub fn tools(tools: Vec<ToolListing>) -> Vec<String> {
 }
 
 pub fn timer_name(timer: &Timer) -> String {
-    timer
-        .label
-        .clone()
-        .unwrap_or_else(|| spoken_duration(timer.seconds))
+    match &timer.label {
+        Some(label) => label.clone(),
+        None if timer.is_alarm() => format!("alarm for {}", due_at(timer).strftime("%H:%M")),
+        None => spoken_duration(timer.seconds),
+    }
+}
+
+pub fn due_at(timer: &Timer) -> ZonedDateTime {
+    let due = Timestamp::from_second(timer.due as i64).unwrap_or_default();
+    due.to_zoned_datetime(TimeZone::system())
+}
+
+/// "Fri 1 Jan 07:30, weekdays"
+pub fn alarm_time(alarm: &Timer) -> String {
+    let time = due_at(alarm).strftime("%a %-d %b %H:%M").to_string();
+    match &alarm.repeat {
+        Some(repeat) => format!("{time}, {repeat}"),
+        None => time,
+    }
 }
 
 /// "tea, due 5 minutes ago"

@@ -190,6 +190,15 @@ pub struct ToolCall {
     pub undoes: Option<UndoneCall>,
 }
 
+impl ToolCall {
+    /// What to know before approving, if the call itself does not show it: which phrase a lesson
+    /// would shadow.
+    pub fn warning(&self) -> Option<&str> {
+        let reason = self.policy.strip_prefix("always asks: ");
+        reason.filter(|_| self.tool == "phrase_teach")
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct UndoneCall {
@@ -259,14 +268,36 @@ pub struct Usage {
     pub cached_tokens: u64,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Timer {
     pub id: u64,
     pub label: Option<String>,
     pub seconds: u64,
-    /// Unix seconds.
+    /// Unix seconds. For one that is paused, as if it went on now.
     pub due: f64,
+    /// An alarm goes off when the local clock shows this, such as `2031-05-04T07:30:00`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub at: Option<String>,
+    /// The days on which an alarm comes again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repeat: Option<String>,
+    /// The seconds that are left, while it is paused.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub paused: Option<f64>,
+}
+
+impl Timer {
+    /// Whether it goes by the clock, and not by a length of time.
+    pub fn is_alarm(&self) -> bool {
+        self.at.is_some()
+    }
+
+    /// In whole seconds, rounded up.
+    pub fn left(&self) -> u64 {
+        let left = self.paused.unwrap_or(self.due - crate::unix_now());
+        left.ceil() as u64
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -279,7 +310,7 @@ pub enum TimerAction {
     Fired,
     /// One that had fired was told to stop.
     Dismissed,
-    /// Its `due` has moved, because the clock was set.
+    /// It was made longer or shorter, paused or resumed, or the clock was set.
     Changed,
 }
 

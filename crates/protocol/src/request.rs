@@ -41,6 +41,9 @@ pub enum Request {
     Teach {
         name: String,
     },
+    Forget {
+        name: String,
+    },
     Listen {
         action: Option<Switch>,
     },

@@ -1,6 +1,7 @@
 //! All that leaves the daemon as an event, a snapshot, speech or a stored record. It is masked
 //! here.
 
+use stt_common::system::lock;
 use stt_common::text::clip;
 use stt_protocol::{Event, Failure, Snapshot, ToolCall, TurnId, TurnRecord, VERSION};
 
@@ -137,7 +138,8 @@ impl Router {
         self.masker.call(&mut call);
         // The form feed ends whatever was being said. The text is not masked again, which could
         // hide a path whole.
-        let question = format!("\x0c{}", approval_question(&call));
+        let replies = lock(&self.jobs.replies).clone();
+        let question = format!("\x0c{}", approval_question(&call, &replies));
         self.handsfree
             .say(job, question, true, &mut self.jobs, &self.services);
     }
@@ -145,7 +147,9 @@ impl Router {
     pub(super) fn say_failure(&mut self, job: JobId, failure: &Failure) {
         // The next step is advice for the keyboard, so it is left out. Cutting comes after masking.
         let failure = self.masker.failure(failure);
-        let words = format!("\x0c{}", clip(failure.cause(), 300));
+        // The prefix is for programs and models, and English in any reply.
+        let cause = failure.cause().trim_start_matches("tool error: ");
+        let words = format!("\x0c{}", clip(cause, 300));
         self.handsfree
             .say(job, words, true, &mut self.jobs, &self.services);
     }

@@ -10,7 +10,7 @@ use super::Router;
 use crate::call::Call;
 use crate::daemon::outbox::Responder;
 use crate::daemon::wire::Reply;
-use crate::executor::phrases::TEACH_TOOL;
+use crate::executor::phrases::{FORGET_TOOL, TEACH_TOOL};
 use crate::failure;
 use crate::hearing::recogniser;
 use crate::turn::{ClientId, Input, Options, Source, Verdict};
@@ -66,7 +66,22 @@ impl Router {
             Request::Phrases => {
                 return responder.send(Ok(json!({ "phrases": self.services.phrases.listing() })));
             }
-            Request::Teach { name } => return self.teach(&name, responder),
+            Request::Teach { name } => {
+                let said = format!("remember that as {name}");
+                return self.teach(
+                    said,
+                    Call::new(TEACH_TOOL, json!({ "name": name })),
+                    responder,
+                );
+            }
+            Request::Forget { name } => {
+                let said = format!("forget {name}");
+                return self.teach(
+                    said,
+                    Call::new(FORGET_TOOL, json!({ "name": name })),
+                    responder,
+                );
+            }
             Request::Tools => {
                 let gate = Arc::clone(&self.services.gate);
                 let redactor = self.masker.for_later();
@@ -132,14 +147,14 @@ impl Router {
         ))
     }
 
-    /// Teaching is a turn, and the reply waits for its end.
-    fn teach(&mut self, name: &str, responder: Responder) {
+    /// Teaching or forgetting is a turn, and the reply waits for its end.
+    fn teach(&mut self, text: String, call: Call, responder: Responder) {
         let source = Source::Text {
-            text: format!("remember that as {name}"),
+            text,
             language: self.typed_language(),
         };
         let options = Options {
-            call: Some(Call::new(TEACH_TOOL, json!({ "name": name }))),
+            call: Some(call),
             ..Options::default()
         };
         let (handled, effects) = self

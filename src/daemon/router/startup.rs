@@ -98,6 +98,7 @@ impl Router {
                 reports: report_sender,
                 running: HashMap::new(),
                 tasks: TaskTracker::new(),
+                replies: Default::default(),
             },
             services,
             builder,

@@ -17,7 +17,9 @@ use crate::call::Call;
 use crate::gate::Caller;
 use crate::gate::registry::Registry;
 use crate::language::dictation::is_start;
+use crate::language::replies::say;
 use crate::language::{is_stop, yes_or_no};
+use crate::tools::timers::{Timers, silencing_call};
 use crate::turn::{MissingValue, Offer, Subject};
 
 /// After this long, "again" would more likely surprise than help.
@@ -29,6 +31,7 @@ pub struct Conversation {
     pub uses_phrases: bool,
     pub recent: Recent,
     pub embedder: Embedder,
+    pub timers: Timers,
     pub executor: Arc<dyn Executor>,
     /// The words whose guess the user last turned down.
     pub declined: Mutex<Option<String>>,
@@ -72,7 +75,7 @@ impl Executor for Conversation {
             Meaning::Repeat(calls) => repeat(calls, context).await,
             Meaning::NothingToRepeat => Err(Failure::new(
                 ErrorCode::BadRequest,
-                "There is nothing to repeat.",
+                say!(context.calls.replies(), "repeat-nothing"),
             )),
             Meaning::AskAgain(missing, retry) => Err(self.ask_for(missing, retry, context)),
             Meaning::Dismissal => Ok(String::new()),
@@ -87,7 +90,8 @@ impl Conversation {
         let remarks = || self.book.remarks(text, &context.calls.gate.registry);
         let Some(question) = &context.open_question else {
             return self
-                .as_phrase(text, context)
+                .as_silencing(text, context)
+                .or_else(|| self.as_phrase(text, context))
                 .or_else(|| self.as_remark(text, &remarks(), context));
         };
         let remarks = remarks();
@@ -141,6 +145,16 @@ impl Conversation {
             None if remarks.is_empty() => free_text.map(|call| answered(missing, call)),
             None => None,
         }
+    }
+
+    /// While a timer rings, "stop" means that.
+    fn as_silencing(&self, text: &str, context: &Context) -> Option<Meaning> {
+        let is_meant = self.uses_phrases && is_stop(text);
+        let matched = Matched {
+            calls: vec![is_meant.then(|| silencing_call(&self.timers))??],
+            language: context.language().to_owned(),
+        };
+        Some(Meaning::Calls(matched, Some(Match::EXACT)))
     }
 
     fn as_phrase(&self, text: &str, context: &Context) -> Option<Meaning> {
@@ -225,6 +239,9 @@ impl Conversation {
     }
 
     fn ask_for(&self, missing: MissingValue, retry: Option<Retry>, context: &Context) -> Failure {
+        context
+            .calls
+            .reply_with(self.book.replies(&missing.language));
         let question = self
             .book
             .question(&missing, retry, &context.calls.gate.registry);

@@ -14,6 +14,7 @@ use stt_protocol::Cost;
 use super::Desk;
 use super::text::in_plain_lines;
 use crate::gate::tool::{Approved, Done, Output, Tool};
+use crate::language::replies::{Replies, say};
 
 /// With its rewriting, it must fit the model's context.
 const MAX_CHARACTERS: usize = 4000;
@@ -76,58 +77,60 @@ impl Rewriter {
     }
 
     async fn rewrite(self, call: Approved) -> Done {
-        let llm = self.llm.as_ref().ok_or(
-            "Rewriting needs a language model; run `sttctl setup`, and set executor.kind to \"llm\".",
-        )?;
+        let replies = call.replies();
+        let llm = self
+            .llm
+            .as_ref()
+            .ok_or_else(|| say!(replies, "selection-no-model"))?;
         let (language, style) = (call.optional_text("language"), call.optional_text("style"));
         let may_add_lines = language.is_none() && style.is_some();
         let (task, done) = match (language, style) {
-            (Some(language), _) => (format!("Translate it into {language}."), "Translated"),
-            (None, Some(style)) => (format!("Make it {style}."), "Rewrote"),
+            (Some(language), _) => (
+                format!("Translate it into {language}."),
+                "selection-translated",
+            ),
+            (None, Some(style)) => (format!("Make it {style}."), "selection-rewrote"),
             (None, None) => (
                 "Correct its spelling and grammar, and nothing else.".into(),
-                "Corrected",
+                "selection-corrected",
             ),
         };
         let _turn = self.desk.take_turn().await;
         let typist = self.typist().await?;
         // A paste there would go to the prompt, and not over the selection.
         if Focus::now().await.is_in_terminal() {
-            return Err("Text in a terminal cannot be replaced.".into());
+            return Err(say!(replies, "selection-terminal"));
         }
         let old = typist
             .selected()
             .await?
-            .ok_or("No text is selected; select it, and say that again.")?;
+            .ok_or_else(|| say!(replies, "selection-none"))?;
         let focus = Focus::now().await;
-        let new = rewritten(llm, &old.text(), &task).await?;
+        let new = rewritten(llm, &old.text(), &task, &replies).await?;
         if new == old.text() {
-            return Ok("The model left the text as it is.".into());
+            return Ok(say!(replies, "selection-unchanged").into());
         }
         // A small model may go on to comment on its work.
         if !may_add_lines && written_lines(&new) > written_lines(&old.text()) {
-            return Err(
-                "The model added lines of its own, so your text was left as it is; try a larger model."
-                    .into(),
-            );
+            return Err(say!(replies, "selection-added-lines"));
         }
         if Focus::now().await.has_left(&focus) {
-            return Err("The focus moved to another window, so the text was left as it is.".into());
+            return Err(say!(replies, "selection-focus-moved"));
         }
         self.desk.forget();
         typist.replace(&old, &new).await?;
-        let output = Output::from(format!("{done} the selection."));
-        Ok(output.undone_by(self.clone().put_back(old, new)))
+        let output = Output::from(say!(replies, done));
+        Ok(output.undone_by(self.clone().put_back(old, new, replies)))
     }
 
-    async fn put_back(self, old: Selected, new: String) -> Done {
+    async fn put_back(self, old: Selected, new: String, replies: Replies) -> Done {
         let _turn = self.desk.take_turn().await;
         if Focus::now().await.is_in_terminal() {
-            return Err("The rewritten text is in another window.".into());
+            return Err(say!(replies, "selection-elsewhere"));
         }
         self.desk.forget();
         self.typist().await?.put_back(&old, &new).await?;
-        Ok("The text is as it was.".into())
+        Ok(say!(replies, "selection-restored").into())
     }
 
     async fn typist(&self) -> Result<Typist, String> {
@@ -144,12 +147,15 @@ fn written_lines(text: &str) -> usize {
 }
 
 /// The space around the text stays as it is.
-async fn rewritten(llm: &Client, selected: &str, task: &str) -> Result<String, String> {
+async fn rewritten(
+    llm: &Client,
+    selected: &str,
+    task: &str,
+    replies: &Replies,
+) -> Result<String, String> {
     let text = selected.trim();
     if text.is_empty() || text.chars().count() > MAX_CHARACTERS {
-        return Err(format!(
-            "Select some text, of at most {MAX_CHARACTERS} characters."
-        ));
+        return Err(say!(replies, "selection-too-long", most = MAX_CHARACTERS));
     }
     let request =
         |task: &str, text: &str| message("user", format!("<text>\n{text}\n</text>\n{task}"));
@@ -174,7 +180,7 @@ async fn rewritten(llm: &Client, selected: &str, task: &str) -> Result<String, S
         .trim_end_matches("</text>")
         .trim();
     if reply.truncated || new.is_empty() {
-        return Err("The model gave no whole text, so yours was left as it is.".into());
+        return Err(say!(replies, "selection-cut-short"));
     }
     // This text is pasted, so a tab is no key.
     let columns: Vec<_> = new.split('\t').map(in_plain_lines).collect();

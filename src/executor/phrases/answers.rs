@@ -6,10 +6,11 @@ use serde_json::Value;
 use stt_common::text::{capitalised, summary};
 
 use super::Phrasebook;
-use super::grammar::Grammar;
+use super::grammar::{Compiled, Grammar};
 use super::guess::Certainty;
 use super::kinds::Kind;
 use super::matcher::{Fit, Matcher, World};
+use super::spoken_time;
 use crate::call::Call;
 use crate::gate::registry::Registry;
 use crate::turn::MissingValue;
@@ -90,6 +91,9 @@ impl Phrasebook {
             call.args[&missing.parameter] = value;
             Some(call).filter(|call| world.fit(call) != Fit::Refused)
         };
+        if self.is_said_in_parts(missing) {
+            return self.read_when(text, missing, &world);
+        }
         let mut free_text = None;
         let mut retry = None;
         for (place, grammar) in self.grammars(&missing.language).iter().enumerate() {
@@ -124,6 +128,29 @@ impl Phrasebook {
         retry
             .map(Reading::Unusable)
             .or(free_text.map(Reading::FreeText))
+    }
+
+    /// Whether the value is a day and a time. A user's tool may have an `at` that is none.
+    fn is_said_in_parts(&self, missing: &MissingValue) -> bool {
+        let has_parts = |phrase: &Compiled| {
+            let mut slots = phrase.slots.iter();
+            phrase.calls[0].tool == missing.call.tool
+                && slots.any(|(slot, _)| spoken_time::kind_of_part(&slot.parameter).is_some())
+        };
+        missing.parameter == spoken_time::PARAMETER
+            && self
+                .grammars("")
+                .iter()
+                .any(|grammar| grammar.phrases.iter().any(has_parts))
+    }
+
+    fn read_when(&self, text: &str, missing: &MissingValue, world: &dyn World) -> Option<Reading> {
+        let known = missing.call.args.as_object()?;
+        self.grammars(&missing.language).iter().find_map(|grammar| {
+            let args = Matcher::new(grammar, text, world)?.answer_when(known)?;
+            let call = Call::new(&missing.call.tool, args);
+            (world.fit(&call) != Fit::Refused).then_some(Reading::Value(call))
+        })
     }
 }
 

@@ -27,6 +27,7 @@ pub struct Phrasebook {
     /// ones.
     own: (String, PhraseFile),
     others: Vec<Arc<Grammar>>,
+    untaught: Arc<Grammar>,
     current: Mutex<Arc<Grammar>>,
     schemas: Schemas,
     apps: Catalogue,
@@ -99,13 +100,14 @@ impl Phrasebook {
             .iter()
             .map(|(language, file)| Grammar::compile(language, file, &schemas).map(Arc::new))
             .collect::<Result<_, _>>()?;
-        let current = Mutex::new(Arc::new(Grammar::compile(&language, &own, &schemas)?));
+        let untaught = Arc::new(Grammar::compile(&language, &own, &schemas)?);
         // Both are read on first use, which should not be the first command.
         let _ = (apps.apps(), crate::tools::clock::find_zone(""));
         Ok(Self {
             own: (language, own),
             others,
-            current,
+            current: Mutex::new(Arc::clone(&untaught)),
+            untaught,
             schemas,
             apps,
             replies: sources::replies(folder)?,
@@ -153,7 +155,21 @@ impl Phrasebook {
 
     /// A match whose calls lack values is taken only if no language has a complete one.
     pub fn find(&self, text: &str, language: &str, registry: &Registry) -> Option<Matched> {
-        let grammars = self.grammars(language);
+        self.find_in(&self.grammars(language), text, registry)
+    }
+
+    /// What `text` would mean if nothing had been taught.
+    pub(super) fn find_untaught(&self, text: &str, registry: &Registry) -> Option<Matched> {
+        let grammars = [&[Arc::clone(&self.untaught)], &self.others[..]].concat();
+        self.find_in(&grammars, text, registry)
+    }
+
+    fn find_in(
+        &self,
+        grammars: &[Arc<Grammar>],
+        text: &str,
+        registry: &Registry,
+    ) -> Option<Matched> {
         let world = self.world(registry);
         let search = |grammar: &Grammar, matcher: &Matcher<'_>, may_ask| {
             Some(Matched {
@@ -162,7 +178,7 @@ impl Phrasebook {
             })
         };
         let mut could_ask = Vec::new();
-        for grammar in &grammars {
+        for grammar in grammars {
             let Some(matcher) = Matcher::new(grammar, text, &world) else {
                 continue;
             };

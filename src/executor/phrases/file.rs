@@ -74,6 +74,14 @@ pub struct Numbers {
     pub and_a_half: Vec<String>,
     /// Other parts that follow a count or a unit, such as "and a quarter".
     pub fractions: BTreeMap<String, f64>,
+    /// `.` or `,`. With it, the other is known to group thousands.
+    pub decimal_mark: Option<char>,
+    /// How that mark is said.
+    pub point: Vec<String>,
+    /// Stands between a count and its unit, as in "five more minutes".
+    pub more: Vec<String>,
+    /// Whether the parts of a large number are written as one word.
+    pub run_together: bool,
 }
 
 /// An entry of `phrases/meaning/CODE.toml`, which describes the keys.
@@ -150,6 +158,10 @@ impl PhraseFile {
         numbers.and.extend(more.numbers.and);
         numbers.and_a_half.extend(more.numbers.and_a_half);
         numbers.fractions.extend(more.numbers.fractions);
+        numbers.decimal_mark = more.numbers.decimal_mark.or(numbers.decimal_mark);
+        numbers.point.extend(more.numbers.point);
+        numbers.more.extend(more.numbers.more);
+        numbers.run_together |= more.numbers.run_together;
         add_alternatives(&mut self.rules, more.rules);
         for (name, list) in more.lists {
             add_alternatives(self.lists.entry(name).or_default(), list);

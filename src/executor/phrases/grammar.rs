@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use serde_json::Value;
+use serde_json::{Map, Value, json};
 use stt_common::config::{Phrase, PhraseCall, Place};
 use stt_common::text::{clip, nearest};
 use stt_protocol::PhraseListing;
@@ -15,6 +15,7 @@ use super::numbers::Counting;
 use super::speller::Speller;
 use super::template::{Compiler, SlotName, Template};
 use super::vocabulary::{Pronouncer, Spoken};
+use super::{arguments, spoken_time};
 
 /// The parts of all templates of one language, with their rules written out.
 const MAX_TOTAL_SIZE: usize = 500_000;
@@ -66,6 +67,8 @@ pub struct Grammar {
     /// Where the names of numbers, and the units of time, are in the vocabulary.
     pub number_words: Vec<usize>,
     pub unit_words: Vec<usize>,
+    /// The words of the vocabulary that a command may begin with.
+    pub first_words: HashSet<usize>,
     pub reserved: HashSet<String>,
     pub qualifiers: HashSet<String>,
     pub domains: Vec<String>,
@@ -82,6 +85,8 @@ pub struct Grammar {
     /// What may come around a value that answers a question.
     pub before_answer: Template,
     pub after_answer: Template,
+    /// An answer to "When?".
+    pub when: Option<Compiled>,
     pub remarks: Vec<(Remark, Template)>,
     pub questions: BTreeMap<String, String>,
     pub kinds: Kinds,
@@ -118,6 +123,7 @@ impl Grammar {
             pronouncer: Pronouncer::new(language, &file.words, &speller),
             number_words: Vec::new(),
             unit_words: Vec::new(),
+            first_words: HashSet::new(),
             reserved: spelt(&file.words.reserved),
             qualifiers: spelt(&file.words.qualifiers),
             domains: file.words.domains.clone(),
@@ -128,6 +134,7 @@ impl Grammar {
             joiner: rule("joiner", false)?,
             before_answer: rule("before_answer", true)?,
             after_answer: rule("after_answer", true)?,
+            when: None,
             remarks,
             questions: file.questions.clone(),
             kinds: Kinds::new(file, &speller),
@@ -152,9 +159,14 @@ impl Grammar {
                 users_templates = grammar.phrases.len();
             }
         }
+        grammar.when = grammar.compile_when(file, &mut compiler)?;
         grammar.intents = Intents::compile(file, &grammar, &mut compiler, schemas)?;
         grammar.vocabulary = compiler.vocabulary;
         grammar.complete_vocabulary();
+        let commands = grammar.phrases.iter().map(|phrase| &phrase.template);
+        for template in commands.chain([&grammar.request]) {
+            template.root.add_first_words(&mut grammar.first_words);
+        }
         grammar.add_without_values(users_templates, schemas);
         Ok(grammar)
     }
@@ -271,17 +283,7 @@ impl Grammar {
             let [call] = calls else {
                 return Err("a phrase with several calls cannot have slots".into());
             };
-            let schema = schemas
-                .get(&call.tool)
-                .and_then(|schema| schema["properties"].get(&slot.parameter));
-            let schema = schema.ok_or(format!(
-                "{} has no parameter `{}`",
-                call.tool, slot.parameter
-            ))?;
-            let kind = match &slot.kind {
-                Some(name) => self.kinds.named(name, schema)?,
-                None => self.default_kind(&slot.parameter, schema),
-            };
+            let kind = self.kind_of(slot, call, schemas)?;
             if slots.iter().all(|(known, _)| known != slot) {
                 slots.push((slot.clone(), kind));
             }
@@ -293,6 +295,52 @@ impl Grammar {
             only_asks: false,
             listed: self.listing.len(),
         })
+    }
+
+    /// A slot is for a parameter, for a part of `at`, or for a place in a text of the call's `args`.
+    fn kind_of(
+        &self,
+        slot: &SlotName,
+        call: &PhraseCall,
+        schemas: &Schemas,
+    ) -> Result<Kind, String> {
+        let name = &slot.parameter;
+        let parameter = |name: &str| schemas.get(&call.tool)?["properties"].get(name);
+        let part = parameter(spoken_time::PARAMETER).and_then(|_| spoken_time::kind_of_part(name));
+        let (schema, usual) = match (parameter(name), part) {
+            (Some(schema), _) => (schema, self.default_kind(name, schema)),
+            (None, Some(kind)) => (&Value::Null, kind),
+            (None, None) if arguments::has_place(&call.args, name) => (&Value::Null, Kind::Text),
+            (None, None) => return Err(format!("{} has no parameter `{name}`", call.tool)),
+        };
+        slot.kind
+            .as_ref()
+            .map_or(Ok(usual), |kind| self.kinds.named(kind, schema))
+    }
+
+    /// The rule `means_when`, as a phrase for a tool that takes a day and a time.
+    fn compile_when(
+        &self,
+        file: &PhraseFile,
+        compiler: &mut Compiler<'_>,
+    ) -> Result<Option<Compiled>, String> {
+        const RULE: &str = "means_when";
+        if !file.rules.contains_key(RULE) {
+            return Ok(None);
+        }
+        let call = PhraseCall {
+            tool: RULE.into(),
+            args: Map::new(),
+        };
+        let text = json!({ "type": "string" });
+        let schema = json!({ "properties": { spoken_time::PARAMETER: text, "repeat": text } });
+        let schemas = Schemas::from([(RULE.into(), schema)]);
+        let bound = compiler
+            .compile(&format!("<{RULE}>"))
+            .and_then(|template| self.bind(template, &[call], &schemas));
+        bound
+            .map(Some)
+            .map_err(|cause| about_rule(RULE, file, &cause))
     }
 
     /// What a slot takes if its template does not say.

@@ -20,6 +20,16 @@ pub enum Kind {
     Duration,
     /// A duration, made negative.
     NegativeDuration,
+    /// A duration with a word such as "more" inside.
+    MoreDuration,
+    /// A whole number within these bounds.
+    Between(i64, i64),
+    /// A time in digits, such as 7:30.
+    Clock,
+    /// Arithmetic, as a text for the calculator.
+    Sum(Operators),
+    /// The same, or just a number.
+    Amount(Operators),
     OneOf(Choices),
     /// One or more of them. The values are joined by `+`.
     Several(Choices),
@@ -33,11 +43,20 @@ pub enum Kind {
     Url,
 }
 
-const BUILT_IN: [(&str, Kind); 10] = [
+/// The lists `sum_before`, `sum_between` and `sum_after`. In a value, `_` stands for the number.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Operators {
+    pub before: Choices,
+    pub between: Choices,
+    pub after: Choices,
+}
+
+const BUILT_IN: [(&str, Kind); 11] = [
     ("number", Kind::Number),
     ("negative", Kind::Negative),
     ("duration", Kind::Duration),
     ("negative_duration", Kind::NegativeDuration),
+    ("more_duration", Kind::MoreDuration),
     ("name", Kind::Name),
     ("title", Kind::Title),
     ("text", Kind::Text),
@@ -77,13 +96,24 @@ impl Kinds {
             return Ok(kind.clone());
         }
         match self.lists.get(name.trim_end_matches('+')) {
+            _ if name == "sum" => Ok(Kind::Sum(self.operators())),
+            _ if name == "amount" => Ok(Kind::Amount(self.operators())),
             Some(list) if name.ends_with('+') => Ok(Kind::Several(list.as_text.clone())),
             Some(list) if schema["type"] == "string" => Ok(Kind::OneOf(list.as_text.clone())),
             Some(list) => Ok(Kind::OneOf(list.typed.clone())),
             None => Err(format!(
-                "`{name}` is no kind of slot; use {}, or the name of a list",
+                "`{name}` is no kind of slot; use {}, sum, amount or the name of a list",
                 BUILT_IN.map(|(known, _)| known).join(", ")
             )),
+        }
+    }
+
+    fn operators(&self) -> Operators {
+        let list = |name: &str| self.lists.get(name).map(|list| list.as_text.clone());
+        Operators {
+            before: list("sum_before").unwrap_or_default(),
+            between: list("sum_between").unwrap_or_default(),
+            after: list("sum_after").unwrap_or_default(),
         }
     }
 

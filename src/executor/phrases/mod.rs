@@ -4,7 +4,9 @@
 //! sounds and what it means. Whatever is left goes to the executor.
 
 mod answers;
+mod arguments;
 mod book;
+mod built;
 mod by_meaning;
 mod clauses;
 mod file;
@@ -12,6 +14,7 @@ mod file;
 pub mod fuzzing;
 mod grammar;
 mod guess;
+pub mod help;
 mod intents;
 mod kinds;
 mod left_out;
@@ -20,7 +23,9 @@ mod numbers;
 mod samples;
 mod sources;
 mod speller;
+mod spoken_time;
 mod steering;
+mod taught_file;
 mod teach;
 mod template;
 #[cfg(test)]
@@ -29,6 +34,7 @@ mod vocabulary;
 
 pub use answers::{Reading, Retry};
 pub use book::{Matched, Phrasebook};
+pub use built::Built;
 pub use grammar::Remark;
 pub use guess::{Certainty, Guess};
-pub use teach::{TEACH_TOOL, Teacher};
+pub use teach::{FORGET_TOOL, TEACH_TOOL, Teacher};

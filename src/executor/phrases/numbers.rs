@@ -13,6 +13,10 @@ pub type Readings = Vec<(usize, f64)>;
 /// The most words in one entry, as in "three quarters of an".
 const LONGEST_ENTRY: usize = 5;
 
+/// In bytes.
+const LONGEST_NAME: usize = 24;
+const MOST_DIGITS: usize = 15;
+
 /// A larger number in a request is hardly ever a count of calls.
 const MOST_REPEATS: f64 = 10.0;
 
@@ -61,6 +65,65 @@ pub struct Counting {
     times: Table,
     and: Table,
     fractions: Table,
+    point: Table,
+    more: Table,
+    decimal_mark: Option<char>,
+    run_together: bool,
+}
+
+/// A number in words, as far as it has been read.
+#[derive(Clone, Copy)]
+struct Tally {
+    /// What the thousands and millions so far come to.
+    settled: f64,
+    /// What has come since.
+    open: f64,
+    /// The next name that is added must be less: after "two hundred", less than a hundred.
+    room: f64,
+    /// The next scale must be less: no million follows a thousand.
+    last_scale: f64,
+}
+
+impl Tally {
+    const START: Self = Self {
+        settled: 0.0,
+        open: 0.0,
+        room: f64::INFINITY,
+        last_scale: f64::INFINITY,
+    };
+
+    fn with(self, name: f64) -> Option<Self> {
+        let count = if self.open == 0.0 { 1.0 } else { self.open };
+        let may_scale = self.open > 0.0 || self.room > name;
+        if name == 100.0 {
+            let open = count * name;
+            (may_scale && count < 20.0 && open < self.last_scale).then_some(Self {
+                open,
+                room: name,
+                ..self
+            })
+        } else if [1e3, 1e6, 1e9].contains(&name) {
+            let settled = self.settled + count * name;
+            (may_scale && name < self.last_scale).then_some(Self {
+                settled,
+                open: 0.0,
+                room: name,
+                last_scale: name,
+            })
+        } else {
+            let fits = name < self.room && (name > 0.0 || self.room.is_infinite());
+            let room = if name > 100.0 && name % 100.0 == 0.0 {
+                100.0
+            } else {
+                0.0
+            };
+            fits.then_some(Self {
+                open: self.open + name,
+                room,
+                ..self
+            })
+        }
+    }
 }
 
 impl Counting {
@@ -95,44 +158,130 @@ impl Counting {
             times: Table::new(&numbers.times, speller),
             and: Table::new(numbers.and.iter().map(|word| (word, &0.0)), speller),
             fractions: Table::new(halves.chain(&numbers.fractions), speller),
+            point: Table::new(numbers.point.iter().map(|word| (word, &0.0)), speller),
+            more: Table::new(numbers.more.iter().map(|word| (word, &0.0)), speller),
+            decimal_mark: numbers.decimal_mark,
+            run_together: numbers.run_together,
         }
     }
 
     pub fn number(&self, words: &[String], at: usize) -> Readings {
-        if let Some(value) = words.get(at).and_then(|word| digits(word)) {
-            return vec![(at + 1, value)];
+        let Some(first) = words.get(at) else {
+            return Readings::new();
+        };
+        let mut readings = Readings::new();
+        match self.digits(first) {
+            Some(open) => {
+                readings.push((at + 1, open));
+                // "2 million"
+                let scales = self.names.read(words, at + 1).into_iter();
+                let scales = scales.filter(|(_, name)| [1e3, 1e6, 1e9].contains(name));
+                readings.extend(scales.map(|(end, scale)| (end, open * scale)));
+            }
+            None => self.tally(words, at, Tally::START, &mut readings),
         }
-        let mut readings = self.names.read(words, at);
-        // "Two hundred", and then "two hundred and five".
-        for (end, count) in readings
-            .clone()
-            .into_iter()
-            .filter(|(_, count)| (1.0..10.0).contains(count))
-        {
-            readings.extend(
-                self.names
-                    .read(words, end)
-                    .into_iter()
-                    .filter(|(_, scale)| *scale >= 100.0)
-                    .map(|(end, scale)| (end, count * scale)),
-            );
-        }
-        for (end, round) in readings
-            .clone()
-            .into_iter()
-            .filter(|(_, round)| *round >= 100.0)
-        {
-            let rests = self
-                .and
-                .skip(words, end)
-                .flat_map(|next| self.names.read(words, next));
-            readings.extend(
-                rests
-                    .filter(|(_, rest)| (1.0..100.0).contains(rest))
-                    .map(|(end, rest)| (end, round + rest)),
-            );
+        for (end, whole) in readings.clone() {
+            for (after_point, _) in self.point.read(words, end) {
+                readings.extend(self.decimals(words, after_point, whole));
+            }
         }
         readings
+    }
+
+    /// Adds each reading that goes on from `so_far`.
+    fn tally(&self, words: &[String], at: usize, so_far: Tally, readings: &mut Readings) {
+        let names = self.names.read(words, at).into_iter();
+        let mut steps: Vec<_> = names
+            .filter_map(|(end, name)| Some((end, so_far.with(name)?)))
+            .collect();
+        if let Some(word) = words
+            .get(at)
+            .filter(|_| self.run_together && steps.is_empty())
+        {
+            steps.extend(self.tally_within(word, so_far).map(|tally| (at + 1, tally)));
+        }
+        for (end, tally) in steps {
+            readings.push((end, tally.settled + tally.open));
+            for next in self.and.skip(words, end) {
+                if next == end || tally.room > 0.0 {
+                    self.tally(words, next, tally, readings);
+                }
+            }
+        }
+    }
+
+    /// "Dreihundertfünfzig". `None` unless all of the word is a number.
+    fn tally_within(&self, word: &str, so_far: Tally) -> Option<Tally> {
+        if word.is_empty() {
+            return Some(so_far);
+        }
+        let ends = (1..=word.len().min(LONGEST_NAME)).rev();
+        ends.filter_map(|end| word.split_at_checked(end))
+            .find_map(|(part, rest)| {
+                let part = &[part.to_owned()][..];
+                let is_joint =
+                    self.and.0.contains_key(part) && so_far.room.is_finite() && !rest.is_empty();
+                let next = match self.names.0.get(part) {
+                    Some(name) => so_far.with(*name)?,
+                    None => Some(so_far).filter(|_| is_joint)?,
+                };
+                self.tally_within(rest, next)
+            })
+    }
+
+    /// "One four" or "fourteen", after "three point".
+    fn decimals(&self, words: &[String], mut at: usize, whole: f64) -> Readings {
+        let mut written = format!("{whole}.");
+        let mut readings = Readings::new();
+        let part_at = |at: usize| {
+            let word = words.get(at)?;
+            let as_digits = word
+                .bytes()
+                .all(|byte| byte.is_ascii_digit())
+                .then(|| (at + 1, word.clone()));
+            let name = self
+                .names
+                .read(words, at)
+                .pop()
+                .filter(|(_, name)| *name < 100.0);
+            as_digits.or(name.map(|(end, name)| (end, name.to_string())))
+        };
+        while let Some((end, part)) = part_at(at) {
+            written += &part;
+            readings.extend(written.parse().ok().map(|value| (end, value)));
+            at = end;
+        }
+        readings
+    }
+
+    /// A number, also one such as "three and a half".
+    pub fn amount(&self, words: &[String], at: usize) -> Readings {
+        let mut counts = self.number(words, at);
+        for (end, whole) in counts.clone() {
+            let fractions = self.fractions.read(words, end).into_iter();
+            counts.extend(fractions.map(|(end, part)| (end, whole + part)));
+        }
+        counts.extend(self.amounts.read(words, at));
+        counts
+    }
+
+    /// "1.5" and "1,5" are fractions. "1,500" is one in some languages only, so the mark decides.
+    fn digits(&self, word: &str) -> Option<f64> {
+        if !word.starts_with(|c: char| c.is_ascii_digit()) || word.len() > MOST_DIGITS {
+            return None;
+        }
+        let groups: Vec<_> = word.split([',', '.']).collect();
+        let may_be_grouped = groups.len() > 2 || (groups.len() == 2 && groups[1].len() == 3);
+        if !may_be_grouped {
+            return word.replace(',', ".").parse().ok();
+        }
+        let (whole, decimals) = word.split_once(self.decimal_mark?).unwrap_or((word, "0"));
+        let mut groups = whole.split([',', '.']);
+        groups.next();
+        groups.all(|group| group.len() == 3).then_some(())?;
+        format!("{}.{decimals}", whole.replace([',', '.'], ""))
+            .parse()
+            .ok()
     }
 
     /// In seconds.
@@ -140,18 +289,21 @@ impl Counting {
         self.duration_below(words, at, f64::INFINITY)
     }
 
+    /// "Five more minutes", in seconds.
+    pub fn more_duration(&self, words: &[String], at: usize) -> Readings {
+        let mut readings = Readings::new();
+        for (after_count, count) in self.amount(words, at) {
+            for (after_more, _) in self.more.read(words, after_count) {
+                let units = self.units.read(words, after_more).into_iter();
+                readings.extend(units.map(|(end, unit)| (end, (count * unit).round())));
+            }
+        }
+        readings
+    }
+
     /// Units must get smaller from part to part, which also bounds the recursion.
     fn duration_below(&self, words: &[String], at: usize, limit: f64) -> Readings {
-        let mut counts = self.number(words, at);
-        for (end, whole) in counts.clone() {
-            counts.extend(
-                self.fractions
-                    .read(words, end)
-                    .into_iter()
-                    .map(|(end, part)| (end, whole + part)),
-            );
-        }
-        counts.extend(self.amounts.read(words, at));
+        let counts = self.amount(words, at);
         let mut readings = Vec::new();
         for (after_count, count) in counts {
             for (end, unit) in self
@@ -213,7 +365,8 @@ impl Counting {
 
     /// What one word comes to, if it is a number.
     pub fn value_of(&self, word: &str) -> Option<f64> {
-        digits(word).or_else(|| self.names.0.get(&[word.to_owned()][..]).copied())
+        self.digits(word)
+            .or_else(|| self.names.0.get(&[word.to_owned()][..]).copied())
     }
 
     /// The numbers that are one word each, in a fixed order.
@@ -227,7 +380,7 @@ impl Counting {
 
     /// The words that a number in digits was most likely spoken as.
     pub fn name_of(&self, word: &str) -> Option<&[String]> {
-        let value = digits(word)?;
+        let value = self.digits(word)?;
         let names = self.names.0.iter().filter(|(_, named)| **named == value);
         let names = names.map(|(name, _)| name.as_slice());
         names.min_by_key(|name| (name.len(), *name))
@@ -239,18 +392,4 @@ impl Counting {
             || !self.names.read(words, at).is_empty()
             || !self.units.read(words, at).is_empty()
     }
-}
-
-/// "1.5" and "1,5" are fractions. "1,500" is a fraction in some languages only, so it is not read.
-fn digits(word: &str) -> Option<f64> {
-    let ambiguous = word
-        .split_once([',', '.'])
-        .is_some_and(|(_, rest)| rest.len() == 3);
-    Some(word)
-        .filter(|word| {
-            word.starts_with(|c: char| c.is_ascii_digit()) && word.len() <= 12 && !ambiguous
-        })?
-        .replace(',', ".")
-        .parse()
-        .ok()
 }

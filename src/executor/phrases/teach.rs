@@ -1,137 +1,154 @@
-//! "Remember that as focus time": saves the last turn's calls as a phrase, in a file that users may
-//! edit.
+//! "Remember that as focus time" saves the last turn's calls as a phrase, and "forget focus time"
+//! removes it.
 
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, Weak};
+use std::path::Path;
 
 use serde_json::json;
-use stt_common::config::{PhraseCall, toml_file};
-use stt_common::system::{blocking, files, lock};
+use stt_common::config::PhraseCall;
+use stt_common::system::blocking;
+use stt_common::text::summary;
 use stt_protocol::{CallStatus, Cost};
 
-use super::book::Phrasebook;
-use super::file::FORMAT;
-use super::sources::parse_file;
+use super::taught_file::{Change, TaughtFile, plain_name, with_phrase, without_phrase};
+use super::{Built, Phrasebook};
 use crate::executor::recent::Recent;
-use crate::gate::tool::{Approved, Tool};
+use crate::gate::tool::{Approved, Concern, Done, Output, Tool};
+use crate::language::replies::{Replies, say};
+use crate::language::{is_stop, yes_or_no};
 use crate::masking::MASK;
 
 pub const TEACH_TOOL: &str = "phrase_teach";
+pub const FORGET_TOOL: &str = "phrase_forget";
 
-const SAY_IT_ALONE: &str =
-    "Nothing was saved yet; now say \"remember that as\" and the name again.";
+const NAME_WORDS: usize = 12;
 
 #[derive(Clone)]
 pub struct Teacher {
-    file: PathBuf,
+    file: TaughtFile,
     recent: Recent,
-    /// Set after the tool is made, since the book needs to know all tools first.
-    book: Arc<OnceLock<Weak<Phrasebook>>>,
+    built: Built,
 }
 
-/// Two lessons at once would each write the file without the other's phrase.
-static WRITING: Mutex<()> = Mutex::new(());
-
 impl Teacher {
-    pub fn new(state_folder: &Path, recent: Recent) -> Self {
+    pub fn new(state_folder: &Path, recent: Recent, built: Built) -> Self {
         Self {
-            file: state_folder.join("taught-phrases.toml"),
+            file: TaughtFile::in_folder(state_folder),
             recent,
-            book: Arc::default(),
+            built,
         }
     }
 
-    pub fn tool(&self) -> Tool {
-        let teach = |teacher: Self, call: Approved| {
-            blocking(move || {
-                // "That" would be those calls, which have no record until their turn has ended.
-                if call.follows_other_calls() {
-                    return Err(SAY_IT_ALONE.into());
-                }
-                teacher.teach(call.text("name")).map(Into::into)
+    pub fn tools(&self) -> [Tool; 2] {
+        let teach = |teacher: Self, call: Approved| blocking(move || teacher.teach(&call));
+        let forget = |teacher: Self, call: Approved| blocking(move || teacher.forget(&call));
+        let teacher = self.clone();
+        let tools = [
+            Tool::new(
+                TEACH_TOOL,
+                "Save the last turn's actions as an instant phrase",
+                self,
+                teach,
+            )
+            .inspects(move |args| teacher.shadowing(args["name"].as_str()?)),
+            Tool::new(FORGET_TOOL, "Remove a phrase that was taught", self, forget),
+        ];
+        tools.map(|tool| {
+            tool.required("name", json!({ "type": "string" }))
+                .mutating()
+                .cost(Cost::Local)
+                .only_for_phrases()
+        })
+    }
+
+    /// Adds what has been taught to `book`.
+    pub fn load_into(&self, book: &Phrasebook) -> Result<(), String> {
+        self.file.load_into(book)
+    }
+
+    /// A name that means something already needs a yes. A new lesson may replace an old one.
+    fn shadowing(&self, name: &str) -> Option<Concern> {
+        let (book, gate) = self.built.get().ok()?;
+        let replies = book.replies("");
+        self.last_calls(&replies).ok()?;
+        let name = plain_name(name);
+        let reason = match book.find_untaught(&name, &gate.registry) {
+            Some(matched) => {
+                let tools = matched.calls.iter().map(|call| call.tool.as_str());
+                say!(
+                    replies,
+                    "teach-shadows",
+                    name = &name,
+                    tools = in_order(tools, &replies)
+                )
+            }
+            None if is_stop(&name)
+                || yes_or_no(&name) == Some(true)
+                || !book.remarks(&name, &gate.registry).is_empty() =>
+            {
+                say!(replies, "teach-shadows-remark", name = &name)
+            }
+            None => return None,
+        };
+        (!name.is_empty()).then_some(Concern::Dangerous(reason))
+    }
+
+    fn teach(&self, call: &Approved) -> Done {
+        let replies = call.replies();
+        // "That" would be those calls, which have no record until their turn has ended.
+        if call.follows_other_calls() {
+            return Err(say!(replies, "teach-alone"));
+        }
+        let (book, _) = self.built.get()?;
+        let name = plain_name(call.text("name"));
+        if !(1..=NAME_WORDS).contains(&name.split_whitespace().count()) {
+            return Err(say!(replies, "teach-name"));
+        }
+        let calls = self.last_calls(&replies)?;
+        let change = self
+            .file
+            .edit(&book, |source| with_phrase(source, &name, &calls))?;
+        let tools = in_order(calls.iter().map(|call| call.tool.as_str()), &replies);
+        let text = say!(replies, "taught", name = name, tools = tools);
+        Ok(self.reversible(text, change, replies))
+    }
+
+    fn forget(&self, call: &Approved) -> Done {
+        let replies = call.replies();
+        let (book, _) = self.built.get()?;
+        let wanted = plain_name(call.text("name"));
+        let names = self.file.names()?;
+        let mut named = names
+            .iter()
+            .filter(|name| plain_name(name) == wanted)
+            .peekable();
+        if named.peek().is_none() {
+            return Err(say!(replies, "forget-unknown", name = summary(&wanted, 80)));
+        }
+        let without_all = |source: &str| {
+            named.try_fold(source.to_owned(), |source, name| {
+                without_phrase(&source, name)
             })
         };
-        Tool::new(
-            TEACH_TOOL,
-            "Save the last turn's actions as an instant phrase",
-            self,
-            teach,
-        )
-        .required("name", json!({ "type": "string" }))
-        .mutating()
-        .cost(Cost::Local)
-        .only_for_phrases()
+        let change = self.file.edit(&book, without_all)?;
+        Ok(self.reversible(say!(replies, "forgotten", name = &wanted), change, replies))
     }
 
-    /// Adds what has been taught to `book`, as it will whatever is taught from now on.
-    pub fn attach(&self, book: &Arc<Phrasebook>) -> Result<(), String> {
-        let _ = self.book.set(Arc::downgrade(book));
-        if let Some(source) = toml_file::read(&self.file)? {
-            book.adopt(self.compile(book, &source)?);
-        }
-        Ok(())
-    }
-
-    fn compile(&self, book: &Phrasebook, source: &str) -> Result<super::grammar::Grammar, String> {
-        let mut file = parse_file(source, &self.file)?;
-        // Teaching a name again appends to the file, and the later lesson wins.
-        file.phrase.reverse();
-        book.with_taught(file)
-            .map_err(|cause| format!("{}: {cause}", self.file.display()))
-    }
-
-    fn teach(&self, name: &str) -> Result<String, String> {
-        let book = self
-            .book
-            .get()
-            .and_then(Weak::upgrade)
-            .ok_or("The config was reloaded meanwhile; try again.")?;
-        let words: Vec<_> = name
-            .split(|c: char| !c.is_alphanumeric() && !"'’".contains(c))
-            .filter(|word| !word.is_empty())
-            .collect();
-        if !(1..=12).contains(&words.len()) {
-            return Err("Give the phrase a name of one to twelve words.".into());
-        }
-        let name = words.join(" ").to_lowercase();
-        let calls = self.last_calls()?;
-        let tools: Vec<_> = calls
-            .iter()
-            .map(|call| call.tool.replace('_', " "))
-            .collect();
-        let calls = toml::Value::try_from(calls)
-            .map_err(|error| format!("Those arguments cannot be saved: {error}."))?;
-
-        let _writing = lock(&WRITING);
-        let heading = || {
-            format!(
-                "# Phrases that you have taught. After editing, run `sttctl reload`.\n\
-                 version = {FORMAT}\n"
-            )
+    fn reversible(&self, text: String, change: Change, replies: Replies) -> Output {
+        let teacher = self.clone();
+        let undo = move || {
+            let (book, _) = teacher.built.get()?;
+            teacher.file.edit(&book, |source| {
+                let is_untouched = source == change.after;
+                is_untouched
+                    .then_some(change.before)
+                    .ok_or_else(|| say!(replies, "taught-edited"))
+            })?;
+            Ok(say!(replies, "taught-restored").into())
         };
-        let source = format!(
-            "{}\n[[phrase]]\nsay = {}\ncalls = {calls}\n",
-            toml_file::read(&self.file)?.unwrap_or_else(heading),
-            toml::Value::from(name.as_str())
-        );
-        let grammar = self.compile(&book, &source)?;
-        let file = self
-            .file
-            .canonicalize()
-            .unwrap_or_else(|_| self.file.clone());
-        let written = file
-            .parent()
-            .map_or(Ok(()), files::create_folders)
-            .and_then(|()| files::write_atomic(&file, source.as_bytes(), 0o600));
-        written.map_err(|error| format!("Cannot write {}: {error}.", file.display()))?;
-        book.adopt(grammar);
-        Ok(format!(
-            "From now on, \"{name}\" will run {}.",
-            tools.join(", then ")
-        ))
+        Output::from(text).undone_by(async move { blocking(undo).await })
     }
 
-    fn last_calls(&self) -> Result<Vec<PhraseCall>, String> {
+    fn last_calls(&self, replies: &Replies) -> Result<Vec<PhraseCall>, String> {
         let last = self.recent.last_command();
         let worked = last
             .iter()
@@ -145,13 +162,18 @@ impl Teacher {
             })
             .collect();
         if calls.is_empty() {
-            return Err(
-                "The last turn did nothing that I could remember; give the command first.".into(),
-            );
+            return Err(say!(replies, "teach-nothing"));
         }
         if json!(calls).to_string().contains(MASK) {
-            return Err("The last turn used a secret, which I will not save.".into());
+            return Err(say!(replies, "teach-secret"));
         }
         Ok(calls)
     }
+}
+
+/// "volume set, then screen lock"
+fn in_order<'a>(tools: impl Iterator<Item = &'a str>, replies: &Replies) -> String {
+    let names = tools.map(|tool| tool.replace('_', " "));
+    let joined = names.reduce(|first, next| say!(replies, "and-then", first = first, next = next));
+    joined.unwrap_or_default()
 }

@@ -1,6 +1,6 @@
 //! The template language: `words`, `[optional]`, `(this | that)`, `<rule>` and `{slot}`.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::iter::Peekable;
 use std::str::Chars;
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use super::speller::Speller;
 
 /// Limits on a template with its rules written out. They bound the time that matching takes.
 const MAX_DEPTH: usize = 24;
-pub const MAX_SIZE: usize = 4000;
+pub const MAX_SIZE: usize = 16_000;
 
 #[derive(Clone, Debug)]
 pub enum Node {
@@ -50,6 +50,26 @@ impl Template {
 impl Node {
     pub fn optional(self) -> Self {
         Self::Choice(vec![self, Self::Sequence(Vec::new())])
+    }
+
+    /// Adds the words that it may begin with.
+    pub fn add_first_words(&self, words: &mut HashSet<usize>) {
+        match self {
+            Self::Word(word) => {
+                words.insert(*word);
+            }
+            Self::Slot(_) => {}
+            Self::Sequence(parts) => {
+                let optional = parts.iter().take_while(|part| part.can_be_empty()).count();
+                for part in parts.iter().take(optional + 1) {
+                    part.add_first_words(words);
+                }
+            }
+            Self::Choice(options) => options
+                .iter()
+                .for_each(|option| option.add_first_words(words)),
+            Self::Rule(rule) => rule.add_first_words(words),
+        }
     }
 
     pub fn can_be_empty(&self) -> bool {

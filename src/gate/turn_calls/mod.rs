@@ -34,7 +34,8 @@ pub struct TurnCalls {
     skipped_repeats: Mutex<BTreeSet<String>>,
     /// Counts a model's replies. Held for a whole batch, so that batches never overlap.
     batches: tokio::sync::Mutex<usize>,
-    replies: Mutex<Replies>,
+    /// Shared with whatever speaks for the turn.
+    pub replies: Arc<Mutex<Replies>>,
     ending: OnceLock<Failure>,
 }
 
@@ -51,7 +52,7 @@ impl TurnCalls {
             caveat: Mutex::new(None),
             skipped_repeats: Mutex::default(),
             batches: tokio::sync::Mutex::new(0),
-            replies: Mutex::default(),
+            replies: Arc::default(),
             ending: OnceLock::new(),
         }
     }
@@ -165,7 +166,7 @@ impl TurnCalls {
             Err(error) => Err(format!(
                 "bad arguments for {}: {error}; call it as {}",
                 call.tool,
-                entry.tool.signature()
+                entry.tool.told_signature()
             )),
         }
     }

@@ -1,11 +1,15 @@
-//! Which timer a request to stop one means. A wrong guess would cancel one that is needed.
+//! Which timer or alarm a request means. A wrong guess would cancel one that is needed.
 
+use jiff::civil::Time;
 use stt_common::text::spoken_duration;
 use stt_protocol::Timer;
 
+use super::calendar;
 use super::schedule::Standing;
+use crate::gate::tool::Approved;
 use crate::language::sounds::unlikeness;
 use crate::language::sounds_of;
+use crate::tools::clock::moment::Moment;
 
 /// How unlike a label may sound and still be the one that was meant.
 const MISHEARD: f32 = 0.12;
@@ -16,6 +20,101 @@ pub enum Choice {
     These(Standing, Vec<Timer>),
     All,
     None,
+}
+
+/// What a call says of the one that it means.
+#[derive(Default)]
+pub struct Wanted<'a> {
+    pub label: Option<&'a str>,
+    /// `alarm`, `reminder` or `ringing`.
+    pub kind: Option<&'a str>,
+    /// Its full length.
+    pub seconds: Option<u64>,
+    /// In the order in which they were set, from 1 on.
+    pub position: Option<usize>,
+    pub at: Option<Moment>,
+}
+
+impl<'a> Wanted<'a> {
+    /// `length` is the parameter that has the full length.
+    pub fn by(call: &'a Approved, length: &str) -> Self {
+        // Models are not told of `kind`, and write it as the label.
+        let is_kind = |label: &&str| ["alarm", "reminder"].contains(label);
+        let label = call.optional_text("label");
+        Self {
+            label: label.filter(|label| !is_kind(label)),
+            kind: call.optional_text("kind").or(label.filter(is_kind)),
+            seconds: call.args()[length].as_u64(),
+            position: call.args()["position"].as_u64().map(|place| place as usize),
+            at: call.text("at").parse().ok(),
+        }
+    }
+
+    fn has_name(&self) -> bool {
+        self.label
+            .is_some_and(|label| !label.eq_ignore_ascii_case("all") && !stems(label).is_empty())
+    }
+
+    pub fn says_nothing(&self) -> bool {
+        !self.has_name()
+            && self.kind.is_none()
+            && self.seconds.is_none()
+            && self.position.is_none()
+            && self.at.is_none()
+    }
+
+    /// Those that fit all but the label. "The timer" never means tomorrow's alarm.
+    pub fn candidates(&self, mut timers: Vec<(Timer, Standing)>) -> Vec<(Timer, Standing)> {
+        // "An alarm in ten minutes" is a countdown.
+        let has_alarm = timers
+            .iter()
+            .any(|(timer, standing)| timer.is_alarm() && *standing == Standing::Running);
+        let is_all = self.label.is_some() && !self.has_name();
+        timers.retain(|(timer, standing)| {
+            let rings = matches!(standing, Standing::Ringing | Standing::RingingBehind);
+            let is_of_kind = match self.kind {
+                Some("ringing") => rings,
+                _ if rings || self.has_name() || self.at.is_some() => true,
+                Some("alarm") => timer.is_alarm() || !(has_alarm || is_all),
+                Some(_) => timer.is_alarm() || timer.label.is_some(),
+                None => !timer.is_alarm(),
+            };
+            is_of_kind
+                && self
+                    .seconds
+                    .is_none_or(|seconds| !timer.is_alarm() && timer.seconds == seconds)
+                && self.at.is_none_or(|at| goes_off(timer, at))
+        });
+        if let Some(position) = self.position {
+            timers.retain(|(_, standing)| *standing == Standing::Running);
+            timers.sort_by_key(|(timer, _)| timer.id);
+            return timers
+                .into_iter()
+                .skip(position.saturating_sub(1))
+                .take(1)
+                .collect();
+        }
+        // The half of the day is mostly a guess, so it counts only where it tells two apart.
+        let is_exact = |timer: &Timer| {
+            calendar::time_of(timer).map(|then| then.time()) == self.at.and_then(|at| at.time)
+        };
+        if self.at.is_some() && timers.iter().any(|(timer, _)| is_exact(timer)) {
+            timers.retain(|(timer, _)| is_exact(timer));
+        }
+        timers
+    }
+}
+
+fn goes_off(timer: &Timer, at: Moment) -> bool {
+    let on_dial = |time: Time| (time.hour() % 12, time.minute());
+    calendar::time_of(timer).is_some_and(|then| {
+        let today = calendar::now().date();
+        at.time
+            .is_none_or(|time| on_dial(time) == on_dial(then.time()))
+            && at
+                .day
+                .is_none_or(|day| day.dates(today).next() == Some(then.date()))
+    })
 }
 
 pub fn choose(wanted: Option<&str>, timers: &[(Timer, Standing)]) -> Choice {
@@ -39,7 +138,8 @@ pub fn choose(wanted: Option<&str>, timers: &[(Timer, Standing)]) -> Choice {
         return Choice::None;
     }
     let alike = those(&|timer| {
-        stems(&label(timer)) == words || stems(&spoken_duration(timer.seconds)) == words
+        let is_its_length = !timer.is_alarm() && stems(&spoken_duration(timer.seconds)) == words;
+        stems(&label(timer)) == words || is_its_length
     });
     if !alike.is_empty() {
         return foremost(&alike);
@@ -70,7 +170,7 @@ fn sound_alike(wanted: &str, label: &str) -> bool {
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    const FILLERS: [&str; 7] = ["a", "an", "the", "my", "for", "timer", "reminder"];
+    const FILLERS: [&str; 8] = ["a", "an", "the", "my", "for", "timer", "reminder", "alarm"];
     text.split(|c: char| !c.is_alphanumeric())
         .filter(|word| !word.is_empty() && !FILLERS.contains(word))
 }
@@ -114,7 +214,7 @@ mod tests {
                 id,
                 label: Some(label.to_string()),
                 seconds: id * 60,
-                due: 0.0,
+                ..Timer::default()
             };
             (timer, *standing)
         };

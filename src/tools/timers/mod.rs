@@ -1,179 +1,170 @@
-//! The tools for countdown timers.
+//! The tools for timers, alarms and the stopwatch.
 
-mod alarm;
+mod adjusting;
+mod calendar;
+mod cancelling;
 mod choice;
 mod schedule;
+mod setting;
+mod stopwatch;
+mod waker;
+mod wording;
 
-use choice::{Choice, choose};
+use choice::{Choice, Wanted, choose};
+use schedule::Standing;
 pub use schedule::{MAX_TIMERS, RINGS_FOR, Timers};
-use schedule::{Standing, TooMany};
-use serde_json::json;
-use stt_common::text::{capitalised, counted, spoken_duration, summary};
-use stt_protocol::{Timer, unix_now};
+use serde_json::{Value, json};
+use stt_common::text::capitalised;
+use stt_protocol::Timer;
 
+use crate::call::Call;
 use crate::gate::tool::{Approved, Done, Output, Tool};
+use crate::language::replies::say;
+use crate::tools::clock::inspect_moment;
 
 const MAX_SECONDS: u64 = 7 * 24 * 3600;
 
+fn text(description: &str) -> Value {
+    json!({ "type": "string", "description": description })
+}
+
+fn length(least: i64, description: &str) -> Value {
+    json!({ "type": "integer", "minimum": least, "maximum": MAX_SECONDS, "description": description })
+}
+
 pub fn tools(timers: &Timers) -> Vec<Tool> {
-    let label = |description| json!({ "type": "string", "description": description });
-    let new_length = json!({
-        "type": "integer",
-        "minimum": 1,
-        "maximum": MAX_SECONDS,
-        "description": "Minutes times 60",
-    });
-    let full_length = json!({ "type": "integer", "description": "Its full length" });
+    let full_length = || json!({ "type": "integer", "description": "Its full length" });
+    let position = || json!({ "type": "integer", "minimum": 1, "description": "1 for the first that was set" });
+    let which = || text("Its label, or \"all\"; omit for the newest");
+    let purpose = || text("What it is for, if the user said");
+    let or_alarms = |tool: Tool| {
+        tool.for_phrases(
+            "kind",
+            json!({ "type": "string", "enum": ["alarm", "reminder", "ringing"] }),
+        )
+        .for_phrases("position", position())
+        .for_phrases("at", text("When the alarm goes off"))
+        .inspects(inspect_moment)
+    };
     vec![
         Tool::new(
             "timer_set",
             "Start a timer, if the user says how long; a minute is 60 seconds",
             timers,
-            set,
+            setting::set_timer,
         )
-        .required("seconds", new_length)
-        .optional("label", label("What it is for, if the user said"))
+        .required("seconds", length(1, "Minutes times 60"))
+        .optional("label", purpose())
         .mutating(),
-        Tool::new(
+        or_alarms(Tool::new(
             "timer_list",
             "Tell which timers run and how long is left",
             timers,
             list,
-        ),
-        Tool::new("timer_cancel", "Cancel a timer", timers, cancel)
-            .optional("label", label("Its label, or \"all\"; omit for the newest"))
-            .optional("seconds", full_length)
-            .mutating(),
+        ))
+        .for_phrases("label", text("Its label"))
+        .for_phrases("seconds", full_length()),
+        or_alarms(
+            Tool::new("timer_cancel", "Cancel a timer", timers, cancelling::cancel)
+                .optional("label", which())
+                .optional("seconds", full_length()),
+        )
+        .mutating(),
+        Tool::new(
+            "alarm_set",
+            "Set an alarm or a reminder for a clock time or a day",
+            timers,
+            setting::set_alarm,
+        )
+        .required(
+            "at",
+            text("Such as 07:30, tomorrow 18:00, friday 14:30 or 12-24 09:00"),
+        )
+        .optional("label", purpose())
+        .optional(
+            "repeat",
+            text("daily, weekdays, weekends, monthly, yearly, or days such as monday+friday"),
+        )
+        .inspects(inspect_moment)
+        .mutating(),
+        Tool::new(
+            "timer_change",
+            "Add time to a running timer, or take some away",
+            timers,
+            adjusting::change,
+        )
+        .required(
+            "seconds",
+            length(-(MAX_SECONDS as i64), "Negative takes time away"),
+        )
+        .optional("label", which())
+        .for_phrases("length", full_length())
+        .for_phrases("position", position())
+        .stepwise()
+        .mutating(),
+        Tool::new(
+            "timer_pause",
+            "Pause or resume a timer",
+            timers,
+            adjusting::pause,
+        )
+        .required("paused", json!({ "type": "boolean" }))
+        .optional("label", which())
+        .for_phrases("seconds", full_length())
+        .for_phrases("position", position())
+        .mutating(),
+        Tool::new(
+            "timer_snooze",
+            "Snooze the timer or alarm that rings",
+            timers,
+            adjusting::snooze,
+        )
+        .optional("seconds", length(1, "If the user said how long"))
+        .mutating(),
+        stopwatch::tool(timers),
     ]
 }
 
-fn name(timer: &Timer) -> String {
-    match &timer.label {
-        Some(label) => format!("{label} timer"),
-        None => format!("timer for {}", spoken_duration(timer.seconds)),
-    }
-}
-
-/// "the tea timer", or "3 timers".
-fn all_of(timers: &[Timer]) -> String {
-    match timers {
-        [timer] => format!("the {}", name(timer)),
-        several => counted(several.len() as u64, "timer"),
-    }
-}
-
-fn too_many(_: TooMany) -> String {
-    format!("No more than {MAX_TIMERS} timers can run; cancel one first.")
-}
-
-async fn set(timers: Timers, call: Approved) -> Done {
-    let seconds = call.integer("seconds").unsigned_abs();
-    let label = call.optional_text("label").map(|label| summary(label, 80));
-    let about = match &label {
-        Some(label) => format!(" for {label}"),
-        None => String::new(),
+/// The call that a bare "stop" stands for, while something rings.
+pub fn silencing_call(timers: &Timers) -> Option<Call> {
+    let args = json!({ "label": "all", "kind": "ringing" });
+    let wanted = Wanted {
+        kind: Some("ringing"),
+        ..Wanted::default()
     };
-    let added = timers.add(seconds, label).await.map_err(too_many)?;
-    let caveat = if timers.flush().await.is_ok() {
-        ""
-    } else {
-        ", but it could not be saved and will not survive a restart"
-    };
-    let output = Output::with_data(
-        format!("Timer{about} set for {}{caveat}.", spoken_duration(seconds)),
-        json!(added),
-    );
-    Ok(output.undone_by(async move {
-        cancel_running(&timers, &[added])
-            .await
-            .ok_or("That timer has ended already.".into())
-    }))
+    let rings = !wanted.candidates(timers.with_standings()).is_empty();
+    rings.then(|| Call::new("timer_cancel", args))
 }
 
-async fn list(timers: Timers, _: Approved) -> Done {
+async fn list(timers: Timers, call: Approved) -> Done {
+    let replies = &call.replies();
+    let wanted = Wanted::by(&call, "seconds");
     let running = timers.running();
-    let left = |timer: &Timer| {
-        format!(
-            "{} left on the {}",
-            spoken_duration((timer.due - unix_now()).ceil() as u64),
-            name(timer)
-        )
-    };
-    let text = if running.is_empty() {
-        "No timer is running".into()
+    let listed = if wanted.says_nothing() {
+        running.clone()
     } else {
-        running.iter().map(left).collect::<Vec<_>>().join("; ")
+        those_meant(&wanted, &running)
     };
-    Ok(Output::with_data(
-        format!("{text}."),
-        json!({ "timers": running }),
-    ))
-}
-
-async fn cancel(timers: Timers, call: Approved) -> Done {
-    let length = call.args().get("seconds");
-    let mut candidates = timers.with_standings();
-    candidates.retain(|(timer, _)| length.is_none_or(|length| *length == timer.seconds));
-    let of = |standings: &[Standing]| -> Vec<Timer> {
-        let chosen = candidates.iter().filter(|(_, own)| standings.contains(own));
-        chosen.map(|(timer, _)| timer.clone()).collect()
+    let standings: Vec<_> = listed
+        .iter()
+        .map(|timer| wording::standing(timer, replies))
+        .collect();
+    let text = match wanted.kind {
+        _ if !listed.is_empty() => capitalised(&format!("{}.", standings.join("; "))),
+        Some(_) if !running.iter().any(Timer::is_alarm) => say!(replies, "alarms-none"),
+        _ => wording::no_such(&running, replies),
     };
-    let (ringing, running) = match choose(call.optional_text("label"), &candidates) {
-        Choice::These(Standing::Running, running) => (Vec::new(), running),
-        Choice::These(Standing::Stopped, stopped) => {
-            return Err(format!(
-                "{} has ended already.",
-                capitalised(&all_of(&stopped))
-            ));
-        }
-        Choice::These(_, ringing) => (ringing, Vec::new()),
-        Choice::All => (
-            of(&[Standing::Ringing, Standing::RingingBehind]),
-            of(&[Standing::Running]),
-        ),
-        Choice::None => (Vec::new(), Vec::new()),
-    };
-    timers.dismiss(&ringing).await;
-    match cancel_running(&timers, &running).await {
-        Some(output) => Ok(output),
-        None if ringing.is_empty() => Err(no_such_timer(&timers.running())),
-        None => Ok(silenced(&ringing, &timers.running()).into()),
-    }
+    Ok(Output::with_data(text, json!({ "timers": listed })))
 }
 
-fn no_such_timer(running: &[Timer]) -> String {
-    if running.is_empty() {
-        return "No timer is running.".into();
+fn those_meant(wanted: &Wanted<'_>, running: &[Timer]) -> Vec<Timer> {
+    let running = running
+        .iter()
+        .map(|timer| (timer.clone(), Standing::Running));
+    let candidates = wanted.candidates(running.collect());
+    match wanted.label.map(|label| choose(Some(label), &candidates)) {
+        Some(Choice::These(_, chosen)) => chosen,
+        Some(Choice::None) => Vec::new(),
+        Some(Choice::All) | None => candidates.into_iter().map(|(timer, _)| timer).collect(),
     }
-    let names: Vec<_> = running.iter().map(name).collect();
-    format!(
-        "There is no such timer, only the {}.",
-        names.join(", and the ")
-    )
-}
-
-fn silenced(ringing: &[Timer], running: &[Timer]) -> String {
-    let stopped = format!("Stopped {}.", all_of(ringing));
-    if running.is_empty() {
-        return stopped;
-    }
-    let verb = if running.len() == 1 { "is" } else { "are" };
-    let others = capitalised(&all_of(running));
-    format!("{stopped} {others} {verb} still running.")
-}
-
-/// `None` if none of them runs.
-async fn cancel_running(timers: &Timers, chosen: &[Timer]) -> Option<Output> {
-    let removed = timers.cancel(chosen).await;
-    let cancelled: Vec<_> = removed.iter().map(|gone| gone.timer.clone()).collect();
-    if cancelled.is_empty() {
-        return None;
-    }
-    let what = all_of(&cancelled);
-    let output = Output::from(format!("Cancelled {what}."));
-    let timers = timers.clone();
-    Some(output.undone_by(async move {
-        timers.restore(removed).await.map_err(too_many)?;
-        Ok(format!("Restored {what}.").into())
-    }))
 }

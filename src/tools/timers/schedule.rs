@@ -1,7 +1,8 @@
 //! The running timers, and those that ring.
 //!
 //! A timer counts elapsed time. It is stored by its wall-clock deadline, so that it survives a
-//! restart, and that deadline moves along when the clock is set.
+//! restart, and that deadline moves along when the clock is set. An alarm goes by the local clock, and its
+//! deadline is worked out from that.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
@@ -11,10 +12,12 @@ use serde::{Deserialize, Serialize};
 use stt_common::system::lock;
 use stt_common::system::state_folder::StateFolder;
 use stt_common::system::store::{Document, Store};
-use stt_protocol::{Event, Timer, TimerAction};
+use stt_protocol::{Event, Timer, TimerAction, unix_now};
 use tokio::sync::mpsc;
 
-use super::alarm::{Alarm, boot_time, seconds_since_boot};
+use super::calendar;
+use super::stopwatch::Stopwatch;
+use super::waker::{Waker, boot_time, seconds_since_boot};
 
 /// For this long after a timer has fired, "stop the timer" means that one.
 pub const RINGS_FOR: Duration = Duration::from_secs(300);
@@ -27,11 +30,25 @@ const LATE_SECS: f64 = 60.0;
 /// A smaller change of the clock is the noise of reading it.
 const CLOCK_STEP_SECS: f64 = 0.2;
 
+/// Nothing announces a change of the time zone, so alarms are looked at this often.
+const ZONE_CHECK_SECS: f64 = 600.0;
+
 #[derive(Default, Serialize, Deserialize)]
 struct Running {
     last_id: u64,
-    /// Soonest first.
+    /// Soonest first, and the paused ones last.
     timers: Vec<Timer>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    stopwatch: Option<Stopwatch>,
+}
+
+impl Running {
+    fn sort(&mut self) {
+        self.timers.sort_by(|a, b| {
+            let by_pause = a.paused.is_some().cmp(&b.paused.is_some());
+            by_pause.then(a.due.total_cmp(&b.due))
+        });
+    }
 }
 
 impl Document for Running {
@@ -77,7 +94,7 @@ pub struct TooMany;
 pub struct Timers {
     store: Arc<Store<Running>>,
     unstored: Arc<Mutex<Unstored>>,
-    alarm: Arc<Alarm>,
+    waker: Arc<Waker>,
     /// In seconds since the machine started.
     opened: f64,
     events: mpsc::Sender<Event>,
@@ -93,7 +110,7 @@ impl Timers {
         Ok(Self {
             store: Store::open(folder),
             unstored: Arc::new(unstored.into()),
-            alarm: Alarm::spawn()?,
+            waker: Waker::spawn()?,
             opened: seconds_since_boot(),
             events,
         })
@@ -102,7 +119,11 @@ impl Timers {
     /// Soonest first.
     pub fn running(&self) -> Vec<Timer> {
         self.follow_clock();
-        self.store.read(|running| running.timers.clone())
+        let mut timers = self.store.read(|running| running.timers.clone());
+        for timer in &mut timers {
+            timer.due = timer.paused.map_or(timer.due, |left| unix_now() + left);
+        }
+        timers
     }
 
     /// Those that run, and those that have fired lately.
@@ -123,19 +144,21 @@ impl Timers {
     /// Fires each timer when it is due, for as long as it is awaited.
     pub async fn ring(&self) {
         loop {
+            self.follow_zone();
             let running = self.running();
             let has_moved = std::mem::take(&mut lock(&self.unstored).has_moved);
             if has_moved {
                 self.announce(TimerAction::Changed, &running).await;
             }
             self.fire_those_due().await;
-            self.alarm.gone_off().await;
+            self.waker.gone_off().await;
         }
     }
 
     async fn fire_those_due(&self) {
         let now = seconds_since_boot();
-        let due = self.take(|_, deadline| deadline <= now);
+        let is_due = |timer: &Timer, deadline| timer.paused.is_none() && deadline <= now;
+        let due = self.take(is_due, calendar::next_round);
         if due.is_empty() {
             return;
         }
@@ -160,20 +183,19 @@ impl Timers {
         });
     }
 
-    pub async fn add(&self, seconds: u64, label: Option<String>) -> Result<Timer, TooMany> {
-        let timer = self.change(|running, boot_time| {
+    /// `timer` is given its id here, and a countdown its deadline.
+    pub async fn add(&self, mut timer: Timer) -> Result<Timer, TooMany> {
+        self.change(|running, now| {
             if running.timers.len() >= MAX_TIMERS {
                 return Err(TooMany);
             }
             running.last_id += 1;
-            let timer = Timer {
-                id: running.last_id,
-                label,
-                seconds,
-                due: boot_time + seconds_since_boot() + seconds as f64,
-            };
+            timer.id = running.last_id;
+            if !timer.is_alarm() {
+                timer.due = now + timer.seconds as f64;
+            }
             running.timers.push(timer.clone());
-            Ok(timer)
+            Ok(())
         })?;
         // From now on, "the timer" is the new one.
         for fired in &mut lock(&self.unstored).fired {
@@ -183,8 +205,37 @@ impl Timers {
         Ok(timer)
     }
 
+    /// `edit` also gets the time. Returns those that still ran, as they are now.
+    pub async fn edit(&self, chosen: &[Timer], edit: impl Fn(&mut Timer, f64)) -> Vec<Timer> {
+        let edited: Vec<_> = self.change(|running, now| {
+            let found = running
+                .timers
+                .iter_mut()
+                .filter(|timer| is_among(timer, chosen));
+            let edited = found.map(|timer| {
+                edit(timer, now);
+                timer.clone()
+            });
+            edited.collect()
+        });
+        self.announce(TimerAction::Changed, &edited).await;
+        let _ = self.flush().await;
+        edited
+    }
+
+    /// The stopwatch, and the time to read it by.
+    pub fn stopwatch(&self) -> (Option<Stopwatch>, f64) {
+        self.follow_clock();
+        (self.store.read(|running| running.stopwatch), unix_now())
+    }
+
+    pub async fn set_stopwatch(&self, stopwatch: Option<Stopwatch>) {
+        self.change(|running, _| running.stopwatch = stopwatch);
+        let _ = self.flush().await;
+    }
+
     pub async fn cancel(&self, chosen: &[Timer]) -> Vec<Removed> {
-        let removed = self.take(|timer, _| chosen.iter().any(|other| other.id == timer.id));
+        let removed = self.take(|timer, _| is_among(timer, chosen), |_| None);
         for Removed { timer, .. } in &removed {
             self.send(TimerAction::Cancelled, timer.clone(), false)
                 .await;
@@ -194,12 +245,12 @@ impl Timers {
     }
 
     pub async fn restore(&self, removed: Vec<Removed>) -> Result<(), TooMany> {
-        let restored = self.change(|running, boot_time| {
+        let restored = self.change(|running, now| {
             if running.timers.len() + removed.len() > MAX_TIMERS {
                 return Err(TooMany);
             }
             let with_deadline = |Removed { timer, deadline }| Timer {
-                due: boot_time + deadline,
+                due: calendar::due(&timer).unwrap_or(now - seconds_since_boot() + deadline),
                 ..timer
             };
             let restored: Vec<_> = removed.into_iter().map(with_deadline).collect();
@@ -224,7 +275,12 @@ impl Timers {
     pub fn keep_for_next_start(&self, unheard: Vec<Timer>) {
         if !unheard.is_empty() {
             self.store.update(|running| {
-                running.timers.splice(..0, unheard);
+                // The next round of one that repeats is on the schedule already.
+                let once = |timer| Timer {
+                    repeat: None,
+                    ..timer
+                };
+                running.timers.splice(..0, unheard.into_iter().map(once));
             });
         }
     }
@@ -233,8 +289,13 @@ impl Timers {
         self.store.flush().await
     }
 
-    /// `is_chosen` also gets each timer's deadline, in seconds since the machine started.
-    fn take(&self, is_chosen: impl Fn(&Timer, f64) -> bool) -> Vec<Removed> {
+    /// `is_chosen` also gets each timer's deadline, in seconds since the machine started. What
+    /// `follow_up` makes of a timer takes its place, in the same write.
+    fn take(
+        &self,
+        is_chosen: impl Fn(&Timer, f64) -> bool,
+        follow_up: impl Fn(&Timer) -> Option<Timer>,
+    ) -> Vec<Removed> {
         self.follow_clock();
         let unstored = lock(&self.unstored);
         let deadline = |timer: &Timer| timer.due - unstored.boot_time;
@@ -247,9 +308,11 @@ impl Timers {
         {
             self.store.update(|running| {
                 taken.extend(running.timers.extract_if(.., |timer| is_chosen(timer)));
+                running.timers.extend(taken.iter().filter_map(follow_up));
+                running.sort();
             });
         }
-        self.set_alarm(unstored.boot_time);
+        self.set_waker(unstored.boot_time);
         let with_deadline = |timer| Removed {
             deadline: deadline(&timer),
             timer,
@@ -257,28 +320,32 @@ impl Timers {
         taken.into_iter().map(with_deadline).collect()
     }
 
-    /// `change` also gets the time at which the machine started.
+    /// `change` also gets the time, on the clock that the deadlines go by.
     fn change<R>(&self, change: impl FnOnce(&mut Running, f64) -> R) -> R {
         self.follow_clock();
         let unstored = lock(&self.unstored);
         let outcome = self.store.update(|running| {
-            let outcome = change(running, unstored.boot_time);
-            running.timers.sort_by(|a, b| a.due.total_cmp(&b.due));
+            let outcome = change(running, unstored.boot_time + seconds_since_boot());
+            running.sort();
             outcome
         });
-        self.set_alarm(unstored.boot_time);
+        self.set_waker(unstored.boot_time);
         outcome
     }
 
-    fn set_alarm(&self, boot_time: f64) {
+    fn set_waker(&self, boot_time: f64) {
         let soonest = self.store.read(|running| {
-            let deadlines = running.timers.iter().map(|timer| timer.due - boot_time);
-            deadlines.min_by(f64::total_cmp)
+            let counting = running.timers.iter().filter(|timer| timer.paused.is_none());
+            let has_alarm = running.timers.iter().any(Timer::is_alarm);
+            counting
+                .map(|timer| timer.due - boot_time)
+                .chain(has_alarm.then(|| seconds_since_boot() + ZONE_CHECK_SECS))
+                .min_by(f64::total_cmp)
         });
-        self.alarm.set(soonest);
+        self.waker.set(soonest);
     }
 
-    /// If the wall clock has been set, moves each deadline by as much.
+    /// If the wall clock has been set, moves each countdown's deadline by as much.
     fn follow_clock(&self) {
         let mut unstored = lock(&self.unstored);
         let step = boot_time() - unstored.boot_time;
@@ -286,16 +353,37 @@ impl Timers {
             return;
         }
         unstored.boot_time += step;
-        if self.store.read(|running| running.timers.is_empty()) {
+        if self
+            .store
+            .read(|running| running.timers.is_empty() && running.stopwatch.is_none())
+        {
             return;
         }
         self.store.update(|running| {
-            for timer in &mut running.timers {
+            for timer in running.timers.iter_mut().filter(|timer| !timer.is_alarm()) {
                 timer.due += step;
             }
+            running.stopwatch = running.stopwatch.map(|watch| watch.shifted(step));
+            running.sort();
         });
         unstored.has_moved = true;
-        self.alarm.go_off();
+        self.waker.go_off();
+    }
+
+    /// If the time zone has changed, moves each alarm to its time there.
+    fn follow_zone(&self) {
+        let has_moved = |timer: &Timer| calendar::due(timer).is_some_and(|due| due != timer.due);
+        if self
+            .store
+            .read(|running| running.timers.iter().any(has_moved))
+        {
+            self.change(|running, _| {
+                for timer in &mut running.timers {
+                    timer.due = calendar::due(timer).unwrap_or(timer.due);
+                }
+            });
+            lock(&self.unstored).has_moved = true;
+        }
     }
 
     async fn announce(&self, action: TimerAction, timers: &[Timer]) {
@@ -313,4 +401,8 @@ impl Timers {
         };
         let _ = self.events.send(event).await;
     }
+}
+
+fn is_among(timer: &Timer, others: &[Timer]) -> bool {
+    others.iter().any(|other| other.id == timer.id)
 }

@@ -92,6 +92,8 @@ pub fn run(socket: &Path) -> Outcome {
         loop {
             let grace_ends = notifier.away_since.map(|since| since + OFFLINE_GRACE);
             let grace_over = tokio::time::sleep_until(grace_ends.unwrap_or_else(Instant::now));
+            let next_chime = notifier.ringing.next_chime();
+            let chime_due = tokio::time::sleep_until(next_chime.unwrap_or_else(Instant::now));
             tokio::select! {
                 biased;
                 // A click comes just before its notification closes, and is handled first.
@@ -106,6 +108,7 @@ pub fn run(socket: &Path) -> Outcome {
                 Some(owner) = owners.next() => notifier.server_changed(owner.is_some()).await,
                 update = updates.recv() => notifier.update(update.ok_or(Exit::PipeClosed)?).await,
                 () = grace_over, if grace_ends.is_some() => notifier.say_away().await,
+                () = chime_due, if next_chime.is_some() => notifier.chime(),
             }
         }
     })
@@ -168,7 +171,15 @@ impl Notifier<'_> {
         }
     }
 
+    fn chime(&mut self) {
+        let state = self.view.daemon().map(|daemon| daemon.state);
+        self.ringing.chime(state == Some(State::Recording));
+    }
+
     async fn follow_recording(&mut self, state: State, turn: Option<TurnId>) {
+        if state == State::Recording {
+            self.ringing.hush();
+        }
         let earlier = self.recording;
         self.recording = match state {
             State::Recording if !Role::Bar.is_working() && !Role::Tray.is_working() => turn,

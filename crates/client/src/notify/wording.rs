@@ -21,10 +21,13 @@ pub fn turn(turn: &TurnView) -> Option<Note> {
     if let Some(call) = &turn.pending {
         return Some(Note {
             summary: "Run this?".into(),
-            body: lines
-                .first()
-                .map(|heard| format!("You said {heard}"))
-                .unwrap_or_default(),
+            body: match call.warning() {
+                Some(warning) => summary(warning, 200),
+                None => lines
+                    .first()
+                    .map(|heard| format!("You said {heard}"))
+                    .unwrap_or_default(),
+            },
             approval: Some(Approval {
                 call: call.call.clone(),
                 lines: approval::lines(call),
@@ -153,7 +156,19 @@ pub fn question(question: &Question) -> Note {
 
 pub fn timer(timer: &Timer, missed: bool) -> Note {
     let (title, body) = if missed {
-        ("Missed timer", report::missed_timer(timer))
+        let title = if timer.is_alarm() {
+            "Missed alarm"
+        } else {
+            "Missed timer"
+        };
+        (title, report::missed_timer(timer))
+    } else if timer.is_alarm() {
+        let title = if timer.label.is_some() {
+            "Reminder"
+        } else {
+            "Alarm"
+        };
+        (title, report::timer_name(timer))
     } else {
         ("Time is up", report::timer_name(timer))
     };

@@ -1,7 +1,5 @@
 //! What the tray shows in each state.
 
-use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use stt_common::text::{printable, summary, tail};
 use stt_protocol::{Request, Snapshot, Start, State, Switch, Timer, Until, View};
 
@@ -81,7 +79,7 @@ fn icon(daemon: &Snapshot) -> Icon {
         // An open microphone matters more than a fault or a timer.
         _ if daemon.microphone_open => icons::LISTENING,
         _ if report::degraded(daemon).next().is_some() => icons::DEGRADED,
-        _ if !daemon.timers.is_empty() => icons::TIMER,
+        _ if !daemon.timers.iter().all(Timer::is_alarm) => icons::TIMER,
         _ => icons::IDLE,
     }
 }
@@ -102,10 +100,15 @@ fn state_words(state: State) -> &'static str {
 
 /// The time of day, because a countdown would redraw an open menu each second.
 fn timer_row(timer: &Timer) -> String {
-    let due = Timestamp::from_second(timer.due as i64).unwrap_or_default();
-    let time = due.to_zoned_datetime(TimeZone::system());
     let name = summary(&report::timer_name(timer), 30);
-    format!("Timer: {name}, ends at {}", time.strftime("%H:%M:%S"))
+    match timer.paused {
+        _ if timer.is_alarm() => format!("Alarm: {name}, {}", report::alarm_time(timer)),
+        Some(_) => format!("Timer: {name}, paused"),
+        None => format!(
+            "Timer: {name}, ends at {}",
+            report::due_at(timer).strftime("%H:%M:%S")
+        ),
+    }
 }
 
 fn commands(daemon: &Snapshot, last_text: Option<&str>) -> Vec<Row> {

@@ -16,6 +16,8 @@ pub enum Cue {
     Stop,
     Failure,
     Ring,
+    /// A shorter, lower ring, for as long as nobody has heeded the first.
+    Chime,
 }
 
 impl Cue {
@@ -28,6 +30,7 @@ impl Cue {
             Self::Stop => vec![(880.0, 70)],
             Self::Failure => vec![(440.0, 110), (330.0, 160)],
             Self::Ring => [(1047.0, 160), (1319.0, 160), (1568.0, 320), (0.0, 400)].repeat(3),
+            Self::Chime => vec![(784.0, 200), (1047.0, 400)],
         }
     }
 

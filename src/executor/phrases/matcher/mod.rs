@@ -5,6 +5,7 @@
 
 mod by_sound;
 mod slots;
+mod sums;
 mod values;
 
 use std::cell::{Cell, OnceCell, RefCell};
@@ -15,6 +16,7 @@ use serde_json::{Map, Value};
 use slots::KnownEnds;
 pub use values::{Found, WordSet, set_of};
 
+use super::arguments;
 use super::grammar::{Compiled, Grammar, Remark};
 use super::kinds::Kind;
 use super::numbers::Readings;
@@ -187,6 +189,21 @@ impl<'a> Matcher<'a> {
         })
     }
 
+    /// `args` with the day and time that the whole utterance is.
+    pub fn answer_when(&self, args: &Map<String, Value>) -> Option<Value> {
+        let when = self.grammar.when.as_ref()?;
+        let root = &when.template.root;
+        let starts = self.advance(&self.grammar.before_answer.root, self.after_opening(), None);
+        each(starts).find_map(|start| {
+            let end = each(self.advance(root, only(start), Some(when))).rfind(|&end| {
+                self.closes(self.advance(&self.grammar.after_answer.root, only(end), None))
+            })?;
+            let mut slots = Map::new();
+            self.capture(root, start, end, when, &mut slots)?;
+            Some(arguments::filled(args, &slots))
+        })
+    }
+
     /// After `commands(false)` has found nothing: whether `commands(true)` could.
     pub fn could_ask(&self) -> bool {
         self.met_incomplete.get() || self.grammar.phrases.iter().any(|phrase| phrase.only_asks)
@@ -300,12 +317,7 @@ impl<'a> Matcher<'a> {
         let calls: Vec<_> = phrase
             .calls
             .iter()
-            .map(|call| {
-                Call::new(
-                    &call.tool,
-                    call.args.clone().into_iter().chain(slots.clone()).collect(),
-                )
-            })
+            .map(|call| Call::new(&call.tool, arguments::filled(&call.args, &slots)))
             .collect();
 
         // "Mute?" is a question and must change nothing, but "Could you mute?" is a request, and

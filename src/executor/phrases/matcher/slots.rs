@@ -5,10 +5,12 @@ use std::ops::RangeInclusive;
 
 use serde_json::Value;
 
+use super::sums::Sum;
 use super::{MAX_WORDS, Matcher, Positions, each, only};
 use crate::executor::phrases::kinds::{Choices, Kind};
 use crate::executor::phrases::numbers::Readings;
 use crate::executor::phrases::speller::is_unspaced;
+use crate::executor::phrases::spoken_time;
 use crate::executor::phrases::vocabulary::Role;
 use crate::tools::clock::find_zone;
 
@@ -26,11 +28,16 @@ pub(super) struct KnownEnds {
     app: OnceCell<Positions>,
     zone: OnceCell<Positions>,
     url: OnceCell<Positions>,
+    more: OnceCell<Readings>,
+    sums: OnceCell<Vec<Sum>>,
 }
 
 impl Matcher<'_> {
     fn readings(&self, kind: &Kind, start: usize) -> &Readings {
         match kind {
+            Kind::MoreDuration => self.known_ends[start]
+                .more
+                .get_or_init(|| self.grammar.counting.more_duration(&self.words, start)),
             Kind::Duration | Kind::NegativeDuration => self.durations[start]
                 .get_or_init(|| self.grammar.counting.duration(&self.words, start)),
             _ => {
@@ -42,10 +49,26 @@ impl Matcher<'_> {
     pub(super) fn slot_ends(&self, kind: &Kind, start: usize) -> Positions {
         let known = &self.known_ends[start];
         match kind {
-            Kind::Number | Kind::Negative | Kind::Duration | Kind::NegativeDuration => self
+            Kind::Number
+            | Kind::Negative
+            | Kind::Duration
+            | Kind::NegativeDuration
+            | Kind::MoreDuration => self
                 .readings(kind, start)
                 .iter()
                 .fold(0, |ends, (end, _)| ends | only(*end)),
+            Kind::Between(least, most) => {
+                let is_within =
+                    |value: f64| value.fract() == 0.0 && (*least..=*most).contains(&(value as i64));
+                let readings = self.readings(kind, start).iter();
+                readings
+                    .filter(|(_, value)| is_within(*value))
+                    .fold(0, |ends, (end, _)| ends | only(*end))
+            }
+            Kind::Clock => self.clock(start).map_or(0, |_| only(start + 1)),
+            Kind::Sum(_) | Kind::Amount(_) => self
+                .sums_of(kind, start)
+                .fold(0, |ends, sum| ends | only(sum.end)),
             Kind::OneOf(choices) => choices
                 .iter()
                 .filter(|(said, _)| self.words[start..].starts_with(said))
@@ -74,6 +97,26 @@ impl Matcher<'_> {
                 .get_or_init(|| self.name_ends(start, |name| find_zone(name).is_some())),
             Kind::Url => *known.url.get_or_init(|| self.url_ends(start)),
         }
+    }
+
+    fn clock(&self, at: usize) -> Option<String> {
+        spoken_time::clock(self.words.get(at)?)
+    }
+
+    fn sums_of(&self, kind: &Kind, start: usize) -> impl Iterator<Item = &Sum> {
+        let (Kind::Sum(operators) | Kind::Amount(operators)) = kind else {
+            return None.into_iter().flatten();
+        };
+        let may_be_plain = matches!(kind, Kind::Amount(_));
+        let sums = self.known_ends[start]
+            .sums
+            .get_or_init(|| self.sums(operators, start));
+        Some(
+            sums.iter()
+                .filter(move |sum| sum.has_operation || may_be_plain),
+        )
+        .into_iter()
+        .flatten()
     }
 
     /// Each way to read values of a list from `start` on, one after the other, with its end. The
@@ -140,7 +183,10 @@ impl Matcher<'_> {
         each(next_starts).any(|next| {
             self.words.get(next).is_none_or(|word| {
                 let known = self.grammar.vocabulary.get(word);
-                known.is_some_and(|&known| self.grammar.words[known].role != Role::Article)
+                known.is_some_and(|known| {
+                    self.grammar.first_words.contains(known)
+                        && self.grammar.words[*known].role != Role::Article
+                })
             })
         })
     }
@@ -214,7 +260,17 @@ impl Matcher<'_> {
 
     pub(super) fn slot_value(&self, kind: &Kind, start: usize, end: usize) -> Option<Value> {
         Some(match kind {
-            Kind::Number | Kind::Negative | Kind::Duration | Kind::NegativeDuration => {
+            Kind::Clock => self.clock(start)?.into(),
+            Kind::Sum(_) | Kind::Amount(_) => {
+                let sum = self.sums_of(kind, start).find(|sum| sum.end == end)?;
+                sum.expression.as_str().into()
+            }
+            Kind::Between(..)
+            | Kind::MoreDuration
+            | Kind::Number
+            | Kind::Negative
+            | Kind::Duration
+            | Kind::NegativeDuration => {
                 let value = self
                     .readings(kind, start)
                     .iter()

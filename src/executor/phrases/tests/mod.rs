@@ -24,7 +24,9 @@ impl Bench {
         let config: Config = toml_file::parse(config, Path::new("config"))?;
         let memory = Memory::in_folder(folder.path());
         let mut tools = tools::all(&config, &memory)?;
-        tools.push(super::Teacher::new(folder.path(), Recent::default()).tool());
+        let built = super::Built::default();
+        tools.push(super::help::tool(&built));
+        tools.extend(super::Teacher::new(folder.path(), Recent::default(), built).tools());
         tools.push(Rewriter::tool(&config, None, Desk::default()));
         Ok(Self {
             book: Phrasebook::new(&config, folder.path(), &tools, memory.apps)?,

@@ -36,16 +36,16 @@ pub fn seconds_since_boot() -> f64 {
 }
 
 /// It goes off at its deadline, and whenever the wall clock is set.
-pub struct Alarm {
+pub struct Waker {
     deadline: OwnedFd,
     clock_watch: OwnedFd,
     gone_off: Notify,
 }
 
-impl Alarm {
+impl Waker {
     pub fn spawn() -> io::Result<Arc<Self>> {
         let flags = TimerfdFlags::CLOEXEC | TimerfdFlags::NONBLOCK;
-        let alarm = Arc::new(Self {
+        let waker = Arc::new(Self {
             deadline: timerfd_create(TimerfdClockId::Boottime, flags)?,
             clock_watch: timerfd_create(TimerfdClockId::Realtime, flags)?,
             gone_off: Notify::new(),
@@ -56,12 +56,12 @@ impl Alarm {
             tv_nsec: 0,
         };
         let on_set = TimerfdTimerFlags::ABSTIME | TimerfdTimerFlags::CANCEL_ON_SET;
-        timerfd_settime(&alarm.clock_watch, on_set, &once(far_future))?;
-        let watched = Arc::clone(&alarm);
+        timerfd_settime(&waker.clock_watch, on_set, &once(far_future))?;
+        let watched = Arc::clone(&waker);
         std::thread::Builder::new()
             .name("alarm".into())
             .spawn(move || watched.watch())?;
-        Ok(alarm)
+        Ok(waker)
     }
 
     fn watch(&self) {

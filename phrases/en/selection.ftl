@@ -1,0 +1,13 @@
+selection-corrected = Corrected the selection.
+selection-rewrote = Rewrote the selection.
+selection-translated = Translated the selection.
+selection-terminal = Text in a terminal cannot be replaced.
+selection-unchanged = The model left the text as it is.
+selection-focus-moved = The focus moved to another window, so the text was left as it is.
+selection-elsewhere = The rewritten text is in another window.
+selection-restored = The text is as it was.
+selection-cut-short = The model gave no whole text, so yours was left as it is.
+selection-none = No text is selected; select it, and say that again.
+selection-too-long = Select some text, of at most { $most } characters.
+selection-added-lines = The model added lines of its own, so your text was left as it is; try a larger model.
+selection-no-model = Rewriting needs a language model; run `sttctl setup`, and set executor.kind to "llm".

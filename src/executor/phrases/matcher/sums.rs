@@ -1,0 +1,127 @@
+//! Reads spoken or typed arithmetic, and writes it as the calculator takes it.
+
+use super::Matcher;
+use crate::executor::phrases::kinds::{Choices, Operators};
+
+/// Bounds the readings of one utterance.
+const MOST_OPERANDS: usize = 12;
+
+/// Signs that are no words, and so stand between them.
+const SIGNS: [(char, &str); 7] = [
+    ('*', "*"),
+    ('×', "*"),
+    ('·', "*"),
+    ('÷', "/"),
+    ('^', "^"),
+    ('-', "-"),
+    ('−', "-"),
+];
+
+/// One way to read the words up to `end`.
+#[derive(Clone)]
+pub struct Sum {
+    pub end: usize,
+    pub expression: String,
+    /// Whether there is anything to work out.
+    pub has_operation: bool,
+}
+
+impl Matcher<'_> {
+    /// Each operand is read as far as it goes, and a sum may end after any of them.
+    pub(super) fn sums(&self, operators: &Operators, start: usize) -> Vec<Sum> {
+        let mut sums = self.operands(operators, start);
+        for _ in 1..MOST_OPERANDS {
+            let Some(left) = sums.last().cloned() else {
+                break;
+            };
+            let Some((next, operator)) = self.operator(operators, left.end) else {
+                break;
+            };
+            let rights = self.operands(operators, next);
+            if rights.is_empty() {
+                break;
+            }
+            sums.extend(rights.into_iter().map(|right| Sum {
+                end: right.end,
+                expression: joined(&left.expression, &operator, &right.expression),
+                has_operation: true,
+            }));
+        }
+        sums
+    }
+
+    /// The longest comes last.
+    fn operands(&self, operators: &Operators, start: usize) -> Vec<Sum> {
+        let mut operands = Vec::new();
+        let prefixes = self.said_at(&operators.before, start);
+        for (at, prefix) in prefixes
+            .map(|(at, prefix)| (at, Some(prefix)))
+            .chain([(start, None)])
+        {
+            for (end, number) in self.grammar.counting.amount(&self.words, at) {
+                let suffixes = self.said_at(&operators.after, end);
+                for (end, suffix) in suffixes
+                    .map(|(end, suffix)| (end, Some(suffix)))
+                    .chain([(end, None)])
+                {
+                    let patterns = suffix.into_iter().chain(prefix);
+                    let inner = patterns.fold(number.to_string(), |inner, pattern| {
+                        pattern.replace('_', &inner)
+                    });
+                    let brackets = |at: usize, bracket: char| {
+                        self.gap_before(at).matches(bracket).collect::<String>()
+                    };
+                    let is_plain = |pattern: &str| ["-_", "_%"].contains(&pattern);
+                    operands.push(Sum {
+                        end,
+                        expression: format!(
+                            "{}{inner}{}",
+                            brackets(start, '('),
+                            brackets(end, ')')
+                        ),
+                        has_operation: !suffix.into_iter().chain(prefix).all(is_plain),
+                    });
+                }
+            }
+        }
+        operands.sort_by_key(|operand| operand.end);
+        operands
+    }
+
+    /// The operator at `at`, and where its second operand starts.
+    fn operator(&self, operators: &Operators, at: usize) -> Option<(usize, String)> {
+        let gap = self.gap_before(at);
+        // The hyphen of "twenty-five" is no minus.
+        let is_digits = at > 0 && self.words[at - 1].starts_with(|c: char| c.is_ascii_digit());
+        let written = SIGNS
+            .iter()
+            .find(|(sign, _)| gap.contains(*sign) && is_digits);
+        let written = written.map(|(_, sign)| (at, if gap.contains("**") { "^" } else { sign }));
+        let said = || {
+            self.said_at(&operators.between, at)
+                .max_by_key(|(end, _)| *end)
+        };
+        let (next, operator) = written.or_else(said)?;
+        Some((next, operator.to_owned()))
+    }
+
+    fn said_at<'c>(
+        &self,
+        choices: &'c Choices,
+        at: usize,
+    ) -> impl Iterator<Item = (usize, &'c str)> {
+        let said = choices
+            .iter()
+            .filter(move |(words, _)| self.words[at..].starts_with(words));
+        said.filter_map(move |(words, value)| Some((at + words.len(), value.as_str()?)))
+    }
+}
+
+/// "80 plus 20 percent" is 96, as on a pocket calculator.
+fn joined(left: &str, operator: &str, right: &str) -> String {
+    if ["+", "-"].contains(&operator) && right.ends_with('%') && !left.ends_with('%') {
+        format!("({left}) * (1 {operator} {right})")
+    } else {
+        format!("{left} {operator} {right}")
+    }
+}
