@@ -8,6 +8,7 @@ use stt_common::text::clip;
 
 use super::ToolSpec;
 use super::embedder::Embedder;
+use crate::language;
 
 /// Words are compared by their start, so that "notes" finds "note".
 const STEM_CHARS: usize = 5;
@@ -17,6 +18,8 @@ const MEANING_WEIGHT: f64 = 25.0;
 
 /// The model reads no more than this anyway.
 const EMBEDDED_CHARS: usize = 400;
+
+const MOST_CUED: usize = 4;
 
 pub struct Shortlist {
     /// The same for every command, so it stays in the server's cache.
@@ -99,8 +102,27 @@ fn most_relevant_first(tools: Vec<ToolSpec>, command: &str) -> Vec<ToolSpec> {
 }
 
 impl Shortlist {
-    /// `budget` is in the units of `size`.
+    /// `budget` is in the units of `size`. A tool that needs a cue comes on top of it, and only if
+    /// `command` has one: each tool in the prompt makes a small model less sure of the others.
     pub fn new(
+        tools: Vec<ToolSpec>,
+        command: &str,
+        budget: usize,
+        size: impl Fn(&ToolSpec) -> usize,
+    ) -> Self {
+        let (mut cued, usual): (Vec<_>, Vec<_>) =
+            tools.into_iter().partition(|tool| tool.needs_cue);
+        cued.retain(|tool| language::has_cue_for(&tool.name, command));
+        let mut shortlist = Self::within(usual, command, budget, size);
+        shortlist.chosen.extend(
+            most_relevant_first(cued, command)
+                .into_iter()
+                .take(MOST_CUED),
+        );
+        shortlist
+    }
+
+    fn within(
         mut tools: Vec<ToolSpec>,
         command: &str,
         budget: usize,

@@ -21,6 +21,7 @@ pub struct ToolSpec {
     /// The MCP server that it comes from.
     pub server: Option<String>,
     pub(super) mutates: bool,
+    pub(super) needs_cue: bool,
     /// How close it is in meaning to the command, once `shortlist::rate` has said so.
     pub(super) closeness: f32,
 }
@@ -34,6 +35,7 @@ impl ToolSpec {
             signature: entry.tool.told_signature(),
             server: entry.tool.server.clone(),
             mutates: entry.tool.side_effect == SideEffect::Mutating,
+            needs_cue: entry.tool.needs_cue,
             closeness: 0.0,
         }
     }

@@ -142,6 +142,8 @@ pub struct Tool {
     pub cost: Cost,
     pub timeout: Option<Duration>,
     pub for_models: bool,
+    /// A small model is told of it only when a request has one of its cues.
+    pub needs_cue: bool,
     /// Calling it again goes a step further, so "a bit more" may repeat it.
     pub is_stepwise: bool,
     /// The MCP server that it comes from.
@@ -176,6 +178,7 @@ impl Tool {
             cost: Cost::Instant,
             timeout: None,
             for_models: true,
+            needs_cue: false,
             is_stepwise: false,
             server: None,
             only_reads: |_| false,

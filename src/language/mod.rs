@@ -5,7 +5,7 @@
 
 mod answers;
 pub mod dictation;
-mod files;
+pub mod files;
 pub mod replies;
 pub mod sounds;
 pub mod words;
@@ -42,6 +42,9 @@ pub struct Lexicon {
     pub grounds: BTreeMap<String, Vec<String>>,
     /// For each tool, the stems of the words that ask for it.
     pub tool_cues: BTreeMap<String, Vec<String>>,
+    /// The tools that a small model is told of only on a cue, each with the starts of the words
+    /// that are one.
+    pub told_on: BTreeMap<String, Vec<String>>,
 }
 
 impl Lexicon {
@@ -60,6 +63,9 @@ impl Lexicon {
         }
         for (tool, stems) in more.tool_cues {
             self.tool_cues.entry(tool).or_default().extend(stems);
+        }
+        for (tool, stems) in more.told_on {
+            self.told_on.entry(tool).or_default().extend(stems);
         }
     }
 }
@@ -100,6 +106,17 @@ static SHIPPED: LazyLock<Shipped> = LazyLock::new(|| {
 
 pub fn lexicon() -> &'static Lexicon {
     &SHIPPED.lexicon
+}
+
+/// Whether a request calls for one of the tools of `told_on`. So does the tool's own name, by which
+/// a follow-up recalls it.
+pub fn has_cue_for(tool: &str, request: &str) -> bool {
+    let said = request
+        .to_lowercase()
+        .replace(|c: char| !c.is_alphanumeric(), " ");
+    let said = format!(" {said} ");
+    let mut cues = lexicon().told_on.get(tool).into_iter().flatten();
+    request.contains(tool) || cues.any(|cue| said.contains(&format!(" {cue}")))
 }
 
 /// A language without `[sounds]` is taken to be spoken as it is spelt.

@@ -23,6 +23,7 @@ mod handsfree;
 mod hearing;
 mod history;
 mod hotkey;
+mod languages;
 mod lifecycle;
 mod llm_protocol;
 mod mcp;

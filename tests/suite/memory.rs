@@ -186,3 +186,49 @@ fn a_phrase_file_adds_a_language() {
         json!({ "seconds": 300 })
     );
 }
+
+#[test]
+fn teaching_asks_before_it_shadows_a_phrase_and_forgetting_brings_that_back() {
+    let mut daemon = Daemon::start(NULL);
+    let tool_of = |daemon: &mut Daemon, text| daemon.run(text).result["tool"].take();
+    for (verdict, tool) in [("deny", "timer_list"), ("approve", "clock_now")] {
+        daemon.run("what time is it").worked();
+        daemon.begin("remember that as timer status");
+        assert_has(
+            &daemon.question()["policy"],
+            "\"timer status\" already runs timer list",
+        );
+        daemon.cmd(verdict);
+        daemon.turn();
+        assert_eq!(tool_of(&mut daemon, "timer status"), tool);
+    }
+    assert_eq!(
+        daemon.run("Forget timer status.").worked(),
+        "I have forgotten \"timer status\"."
+    );
+    assert_eq!(tool_of(&mut daemon, "timer status"), "timer_list");
+    daemon.run("undo that").worked();
+    assert_eq!(tool_of(&mut daemon, "timer status"), "clock_now");
+}
+
+#[test]
+fn forgetting_leaves_the_rest_of_the_file_as_it_was_written() {
+    const FILE: &str = ".local/state/stt-assistant/taught-phrases.toml";
+    let kept =
+        "version = 1\n\n# Mine.\n[[phrase]]\nsay = [\"tick\"]   # short\ntool = \"clock_now\"\n";
+    let lesson = "\n[[phrase]]\nsay = \"focus time\"\ncalls = [{ tool = \"timer_list\" }]\n";
+    let home = Home::new();
+    home.write(
+        FILE,
+        [
+            &kept.replace("\"tick\"", "\"tick\", \"Focus time\""),
+            lesson,
+            lesson,
+        ]
+        .concat(),
+    );
+    let _daemon = home.start(NULL);
+    assert!(text(&home.sttctl(&["phrases", "forget", "tock"])).contains("no phrase \"tock\""));
+    home.ctl(&["phrases", "forget", "Focus", "time"]);
+    assert_eq!(home.read(FILE), kept);
+}

@@ -326,3 +326,23 @@ fn a_recording_and_its_words_are_shown_unless_a_bar_shows_them() {
     daemon.cmd("stop");
     assert_eq!(until(&log, "Not done").len(), 1);
 }
+
+#[test]
+fn a_timer_goes_on_ringing_until_a_bare_stop() {
+    let home = Home::new();
+    let _bus = desktop::bus(&home, "bus");
+    let (_server, log) = server(&home, &["body"]);
+    script(&home, "pacat", "cat > /dev/null; echo -n ring >> played");
+    let mut daemon = home.start(NULL);
+    let _notify = home.client("notify", &["notify"]);
+    daemon.run("set a tea timer for two seconds").worked();
+    home.wait_for_text("played", "ringring");
+    assert_eq!(daemon.run("Stop!").worked(), "Stopped the tea timer.");
+    wait_until("its notification is closed", || {
+        log.lock()
+            .unwrap()
+            .iter()
+            .any(|shown| shown.summary == CLOSED)
+    });
+    assert_eq!(daemon.run("Stop!").worked(), "");
+}

@@ -208,3 +208,201 @@ fn the_clock_knows_other_cities() {
         "+09:00",
     );
 }
+
+/// A daemon in Berlin whose clock runs on from `start`.
+fn in_berlin(home: &Home, start: &str) -> Daemon {
+    let library = stdout(
+        home.command("faketime")
+            .args(["-m", "now", "printenv", "LD_PRELOAD"]),
+    );
+    let start: jiff::Timestamp = start.parse().unwrap();
+    let shift = start.as_second() - jiff::Timestamp::now().as_second();
+    home.configure(NULL);
+    home.launch(
+        home.command(DAEMON)
+            .env("TZ", "Europe/Berlin")
+            .env("LD_PRELOAD", library.trim())
+            .env("FAKETIME", format!("{shift:+}"))
+            .env("FAKETIME_DONT_FAKE_MONOTONIC", "1"),
+    )
+}
+
+fn due(timer: &Value) -> String {
+    jiff::Timestamp::from_second(timer["due"].as_f64().unwrap() as i64)
+        .unwrap()
+        .to_string()
+}
+
+#[test]
+fn a_daily_alarm_keeps_its_hour_over_daylight_saving_and_days_of_being_down() {
+    let home = Home::new();
+    let mut daemon = in_berlin(&home, "2027-03-26T22:00:00+01:00");
+    assert_eq!(
+        daemon.run("Wake me up at seven every day.").worked(),
+        "The alarm will ring every day at 07:00."
+    );
+    daemon
+        .run("remind me on Sunday at 2:30 a.m. to wind the clock")
+        .worked();
+    let timers = daemon.cmd("status")["timers"].take();
+    // The clocks skip from two to three on that Sunday.
+    assert_eq!(
+        [due(&timers[0]), due(&timers[1])],
+        ["2027-03-27T06:00:00Z", "2027-03-28T01:30:00Z"]
+    );
+    daemon.stop();
+
+    let mut daemon = in_berlin(&home, "2027-03-30T12:00:00+02:00");
+    for id in [1, 2] {
+        daemon.wait_for(json!({ "event": "timer", "action": "fired", "id": id, "missed": true }));
+    }
+    assert_eq!(daemon.run("stop").worked(), "Stopped 2 alarms.");
+    let timers = daemon.cmd("status")["timers"].take();
+    assert_eq!(timers.as_array().unwrap().len(), 1);
+    assert_eq!(due(&timers[0]), "2027-03-31T05:00:00Z");
+}
+
+#[test]
+fn an_alarm_rings_once_in_the_hour_that_comes_twice_and_can_be_snoozed() {
+    let home = Home::new();
+    let mut daemon = in_berlin(&home, "2027-10-31T02:29:52+02:00");
+    let (mut timers, _) = Client::subscribed(&home.socket(), json!(["timer"]));
+    daemon
+        .run("remind me every day at 2:30 a.m. to feed the cat")
+        .worked();
+    let fired = timers.wait_for(json!({ "action": "fired", "label": "feed the cat" }));
+    assert_eq!(due(&fired["timers"][0]), "2027-11-01T01:30:00Z");
+
+    assert_eq!(
+        daemon.run("snooze for one second").worked(),
+        "Snoozed for 1 second."
+    );
+    timers.wait_for(json!({ "action": "dismissed", "id": 1 }));
+    timers.wait_for(json!({ "action": "fired", "id": 2, "label": "feed the cat" }));
+    daemon.run("stop the alarm").worked();
+    assert_eq!(labels(&mut daemon), json!(["feed the cat"]));
+}
+
+#[test]
+fn a_reminder_asks_when_and_the_timer_never_means_an_alarm() {
+    let home = Home::new();
+    let mut daemon = in_berlin(&home, "2026-12-30T10:00:00+01:00");
+    assert_eq!(
+        daemon.run("remind me to send the report").result["result"],
+        "For when?"
+    );
+    assert_eq!(
+        daemon.run("On Friday at half past two.").worked(),
+        "I will remind you on Friday at 14:30: send the report."
+    );
+    daemon.run("set an alarm for 6:45 tomorrow").worked();
+    for in_vain in [
+        "cancel the timer",
+        "cancel all timers",
+        "set an alarm for today at 9 a.m.",
+    ] {
+        assert_eq!(daemon.run(in_vain).result["ok"], false, "{in_vain}");
+    }
+    assert_eq!(
+        daemon.run("cancel the quarter to seven alarm").worked(),
+        "Cancelled the alarm tomorrow at 06:45."
+    );
+    daemon.run("delete the reminder about the report").worked();
+    assert_eq!(labels(&mut daemon), json!([]));
+    daemon.run("undo that").worked();
+    assert_eq!(
+        due(&daemon.cmd("status")["timers"][0]),
+        "2027-01-01T13:30:00Z"
+    );
+}
+
+#[test]
+fn a_paused_timer_stands_still_over_a_restart_and_takes_changes() {
+    let mut daemon = Daemon::start(NULL);
+    daemon.run("set a tea timer for ten minutes").worked();
+    daemon.run("set a timer for an hour").worked();
+    assert_has(
+        &daemon.run("pause the first timer").result["result"],
+        "The tea timer is paused",
+    );
+    let left = |daemon: &mut Daemon| {
+        daemon.cmd("status")["timers"][1]["paused"]
+            .as_f64()
+            .unwrap()
+    };
+    let before = left(&mut daemon);
+    daemon.stop();
+
+    let mut daemon = daemon.home.start(NULL);
+    daemon
+        .run("add two more minutes to the ten minute timer")
+        .worked();
+    daemon.run("take 30 seconds off the tea timer").worked();
+    assert_eq!((left(&mut daemon) - before).round(), 90.0);
+    daemon.run("undo that").worked();
+    assert_eq!((left(&mut daemon) - before).round(), 120.0);
+    assert_has(
+        &daemon.run("take an hour off the tea timer").result["result"],
+        "There is only",
+    );
+
+    daemon.run("resume the timer").worked();
+    let tea = daemon.cmd("status")["timers"][0].take();
+    assert_eq!((&tea["label"], tea.get("paused")), (&json!("tea"), None));
+}
+
+#[test]
+fn the_stopwatch_counts_while_the_daemon_is_down() {
+    let home = Home::new();
+    let mut daemon = in_berlin(&home, "2026-12-30T10:00:00+01:00");
+    daemon.run("start the stopwatch").worked();
+    daemon.stop();
+    let mut daemon = in_berlin(&home, "2026-12-30T11:30:10+01:00");
+    let reading = daemon.run("What's the stopwatch at?");
+    assert_has(&reading.result["result"], "is at 1 hour 30 minutes");
+    assert_eq!(reading.result["side_effect"], "read_only");
+    daemon.run("pause the stopwatch").worked();
+    daemon.run("reset the stopwatch").worked();
+    daemon.run("undo that").worked();
+    assert_has(
+        &daemon.run("resume the stopwatch").result["result"],
+        "goes on from 1 hour 30 minutes",
+    );
+}
+
+#[test]
+fn the_calendar_and_the_calculator_answer_as_a_person_would() {
+    let mut daemon = in_berlin(&Home::new(), "2027-03-17T10:00:00+01:00");
+    for (question, answer) in [
+        ("What week is it?", "It is week 11."),
+        (
+            "How many days until Christmas?",
+            "It is 283 days until Saturday, 25 December 2027.",
+        ),
+        (
+            "What day is the fourth of May?",
+            "It will be Tuesday, 4 May 2027.",
+        ),
+        // America has changed its clocks by then, and Europe has not.
+        (
+            "What's 3 p.m. in New York?",
+            "15:00 here is 10:00 in New York.",
+        ),
+        (
+            "When it's 9 p.m. in London, what time is it in Tokyo?",
+            "21:00 in London is 06:00 in Tokyo, the next day.",
+        ),
+        (
+            "What's twelve thousand five hundred divided by two point five?",
+            "That is 5000.",
+        ),
+        ("What is (2+3)*4 - 1?", "That is 19."),
+        ("1,250 plus 20%", "That is 1500."),
+        (
+            "minus 40 Celsius in Fahrenheit",
+            "That is -40 degrees Fahrenheit.",
+        ),
+    ] {
+        assert_eq!(daemon.run(question).worked(), answer);
+    }
+}

@@ -22,6 +22,7 @@ static TOOLS: LazyLock<Vec<ToolSpec>> = LazyLock::new(|| {
         signature: format!("{name}(seconds, label)"),
         server: None,
         mutates: true,
+        needs_cue: false,
         closeness: 0.0,
     };
     ["timer_set", "volume_change", "undo", "Lock"]

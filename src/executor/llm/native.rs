@@ -20,10 +20,17 @@ impl Native {
     /// after the cached ones.
     pub fn new(tools: Vec<ToolSpec>, command: &str, context: usize) -> Self {
         let size = |tool: &ToolSpec| describe(tool).to_string().len();
-        let shortlist = Shortlist::new(tools, command, context * 7 / 4, size);
-        Self {
-            tools: shortlist.all().map(describe).collect(),
-        }
+        let budget = context * 7 / 4;
+        // A server with room for them all has a model that can choose among them.
+        let tools = if tools.iter().map(size).sum::<usize>() <= budget {
+            tools.iter().map(describe).collect()
+        } else {
+            Shortlist::new(tools, command, budget, size)
+                .all()
+                .map(describe)
+                .collect()
+        };
+        Self { tools }
     }
 }
 

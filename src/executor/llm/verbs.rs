@@ -255,7 +255,7 @@ mod tests {
                 .iter()
                 .filter(|other| other.tool == verb.tool)
                 .collect();
-            for (name, schema) in entry.tool.parameters["properties"].as_object().unwrap() {
+            for (name, schema) in entry.plain_parameters["properties"].as_object().unwrap() {
                 let is_slot = verb.takes.iter().any(|slot| slot.parameter == *name);
                 let choices = schema["enum"]
                     .as_array()

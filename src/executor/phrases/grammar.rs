@@ -7,6 +7,7 @@ use stt_common::config::{Phrase, PhraseCall, Place};
 use stt_common::text::{clip, nearest};
 use stt_protocol::PhraseListing;
 
+use super::anchors::{self, Anchors};
 use super::file::PhraseFile;
 use super::intents::Intents;
 use super::kinds::{Kind, Kinds};
@@ -28,6 +29,7 @@ pub type Schemas = HashMap<String, Value>;
 
 pub struct Compiled {
     pub template: Template,
+    pub anchors: Anchors,
     pub slots: Vec<(SlotName, Kind)>,
     pub calls: Vec<PhraseCall>,
     /// It is a phrase with its values left out, so it counts only where a value is missing.
@@ -163,12 +165,19 @@ impl Grammar {
         grammar.intents = Intents::compile(file, &grammar, &mut compiler, schemas)?;
         grammar.vocabulary = compiler.vocabulary;
         grammar.complete_vocabulary();
-        let commands = grammar.phrases.iter().map(|phrase| &phrase.template);
-        for template in commands.chain([&grammar.request]) {
-            template.root.add_first_words(&mut grammar.first_words);
-        }
         grammar.add_without_values(users_templates, schemas);
+        grammar.index_phrases();
         Ok(grammar)
+    }
+
+    fn index_phrases(&mut self) {
+        let is_little = |word: usize| self.reserved.contains(&self.words[word].text);
+        let mut finder = anchors::Finder::new(&is_little);
+        for phrase in &mut self.phrases {
+            phrase.anchors = finder.anchors(&phrase.template.root);
+            phrase.template.root.add_first_words(&mut self.first_words);
+        }
+        self.request.root.add_first_words(&mut self.first_words);
     }
 
     /// Adds the words that slots take, and works out how each word sounds.
@@ -256,6 +265,7 @@ impl Grammar {
                 Some(omitter.apply(&phrase.template.root)).filter(|root| !root.can_be_empty())?;
             Some(Compiled {
                 template: phrase.template.with_root(root),
+                anchors: None,
                 slots: phrase.slots.clone(),
                 calls: phrase.calls.clone(),
                 only_asks: true,
@@ -290,6 +300,7 @@ impl Grammar {
         }
         Ok(Compiled {
             template,
+            anchors: None,
             slots,
             calls: calls.to_vec(),
             only_asks: false,

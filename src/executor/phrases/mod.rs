@@ -3,6 +3,7 @@
 //! A phrase matches the whole utterance or nothing. If none does, `guess` tries how the utterance
 //! sounds and what it means. Whatever is left goes to the executor.
 
+mod anchors;
 mod answers;
 mod arguments;
 mod book;

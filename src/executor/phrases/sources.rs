@@ -63,6 +63,7 @@ pub fn replies(folder: &Path) -> Result<Catalogue, String> {
     let mut catalogue = Catalogue::shipped();
     for (language, path) in by_language(folder, "ftl") {
         let source = toml_file::read(&path)?.unwrap_or_default();
+        let source = source.trim_start_matches('\u{feff}').to_owned();
         catalogue.add(&language, [(path.display().to_string(), source)])?;
     }
     Ok(catalogue)

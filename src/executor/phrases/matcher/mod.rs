@@ -243,7 +243,12 @@ impl<'a> Matcher<'a> {
         *self.command_starts.borrow_mut() |= starts;
 
         for phrase in &self.grammar.phrases {
-            if phrase.only_asks && !search.may_ask {
+            let is_said = |word: &usize| self.occurrences[*word] != 0;
+            let may_match = phrase
+                .anchors
+                .as_ref()
+                .is_none_or(|words| words.iter().any(is_said));
+            if !may_match || (phrase.only_asks && !search.may_ask) {
                 continue;
             }
             let ends = self.advance(&phrase.template.root, starts, Some(phrase));

@@ -1,4 +1,5 @@
 mod guesses;
+mod languages;
 mod questions;
 
 use std::path::Path;
@@ -99,6 +100,7 @@ fn durations_are_read_as_people_say_them() {
         ),
         ("set a one minute timer", 60),
         ("set a minute timer", 60),
+        ("set a timer for 1,500 seconds", 1500),
         ("Stell einen Timer auf fünfunddreißig Minuten", 2100),
         ("Timer anderthalb Stunden", 5400),
         ("Timer für eine Viertelstunde", 900),
@@ -221,7 +223,7 @@ fn questions_negations_and_leftovers_trigger_nothing() {
         "volume -5",
         "volume 30.5",
         "set a timer for 5 minutes tomorrow",
-        "set a timer for 1,500 seconds",
+        "set a timer for 1,500,0 seconds",
         "set a timer for 1:30",
         "what time is it in Narnia",
         "pause and order a pizza",
