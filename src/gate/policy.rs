@@ -91,11 +91,14 @@ impl Policy {
 
     pub fn decide(&self, tool: &Tool, concern: Option<&Concern>, caller: Caller) -> Decision {
         let decision = |permission, rule: String| Decision { permission, rule };
-        let stated = self.stated(tool, caller);
+        let stated = self.stated(tool, concern, caller);
         match (stated.permission, concern, &tool.asks) {
             (Permission::Deny, ..) => stated,
             (_, Some(Concern::Forbidden(rule)), _) => decision(Permission::Deny, rule.clone()),
             (_, Some(Concern::Dangerous(reason)), _) | (_, _, Asks::Forced(reason)) => {
+                decision(Permission::Ask, format!("always asks: {reason}"))
+            }
+            (_, _, Asks::ForcedForModels(reason)) if caller == Caller::Model => {
                 decision(Permission::Ask, format!("always asks: {reason}"))
             }
             (Permission::Ask, ..) if lock(&self.grants).contains(&tool.name) => {
@@ -109,7 +112,7 @@ impl Policy {
     }
 
     /// An exact name beats a glob, and among globs the strictest wins.
-    fn stated(&self, tool: &Tool, caller: Caller) -> Decision {
+    fn stated(&self, tool: &Tool, concern: Option<&Concern>, caller: Caller) -> Decision {
         let matching = self
             .rules
             .iter()
@@ -126,7 +129,10 @@ impl Policy {
             };
         }
         let permission = match (&tool.asks, caller) {
-            (Asks::Never, _) | (Asks::ForModels, Caller::Phrase) => Permission::Allow,
+            (_, Caller::Model) if concern == Some(&Concern::Irreversible) => Permission::Ask,
+            (Asks::Never, _) | (Asks::ForModels | Asks::ForcedForModels(_), Caller::Phrase) => {
+                Permission::Allow
+            }
             _ => Permission::Ask,
         };
         Decision {
@@ -182,6 +188,21 @@ mod tests {
         };
         assert_eq!(forced("auto_approve = true\npolicy.granted = 'allow'"), Ask);
         assert_eq!(forced("policy.granted = 'deny'"), Deny);
+    }
+
+    #[test]
+    fn a_prompt_forced_for_models_spares_only_phrases() {
+        let both = |settings| {
+            let asks = Asks::ForcedForModels("keys".into());
+            [Caller::Model, Caller::Phrase]
+                .map(|caller| decide(settings, "granted", asks.clone(), caller))
+        };
+        assert_eq!(both(""), [Ask, Allow]);
+        assert_eq!(
+            both("auto_approve = true\npolicy.granted = 'allow'"),
+            [Ask, Allow]
+        );
+        assert_eq!(both("policy.granted = 'deny'"), [Deny, Deny]);
     }
 
     #[test]

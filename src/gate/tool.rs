@@ -116,6 +116,8 @@ pub enum Asks {
     Always,
     /// Whatever the policy or an earlier approval says, for this reason.
     Forced(String),
+    /// As `Forced` when a model calls it, and else as `Never`.
+    ForcedForModels(String),
 }
 
 /// What a tool finds in the arguments of one call, before anyone is asked.
@@ -123,6 +125,8 @@ pub enum Asks {
 pub enum Concern {
     /// It must be confirmed, for this reason.
     Dangerous(String),
+    /// It cannot be taken back, so it asks at least as with [`Asks::ForModels`].
+    Irreversible,
     /// This rule forbids it.
     Forbidden(String),
     /// It cannot work as it is; the caller may correct it.

@@ -12,8 +12,8 @@ use super::session::Session;
 use crate::config::paths;
 use crate::system::stamped;
 
-const SERVICE: &str = "org.freedesktop.portal.Desktop";
-const PATH: &str = "/org/freedesktop/portal/desktop";
+pub(super) const SERVICE: &str = "org.freedesktop.portal.Desktop";
+pub(super) const PATH: &str = "/org/freedesktop/portal/desktop";
 
 /// KDE and Hyprland keep a user's keys under this id, so it cannot change there.
 pub const APP_ID: &str = "stt-assistant";

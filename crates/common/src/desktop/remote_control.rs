@@ -58,8 +58,7 @@ impl RemoteControl {
         match starting.await {
             Ok(Ok(control)) => Ok(control),
             Ok(Err(ashpd::Error::Response(_))) | Err(_) => Err(
-                "typing was not allowed; dictate again, and allow all that the dialog asks for"
-                    .into(),
+                "typing was not allowed; try again, and allow all that the dialog asks for".into(),
             ),
             Ok(Err(error)) => Err(failed(error)),
         }

@@ -11,6 +11,12 @@ pub fn running_among(programs: &[&'static str]) -> Option<&'static str> {
         .find_map(|entry| program_at(&entry.path(), programs))
 }
 
+/// The kernel keeps the first 15 bytes of the name.
+pub fn program_of(process: u32) -> Option<String> {
+    let name = std::fs::read_to_string(format!("/proc/{process}/comm")).ok()?;
+    Some(name.trim_end().to_owned())
+}
+
 fn program_at(process: &Path, programs: &[&'static str]) -> Option<&'static str> {
     let name = std::fs::read_to_string(process.join("comm")).ok()?;
     let program = programs

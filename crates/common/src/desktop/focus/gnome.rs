@@ -3,8 +3,8 @@
 
 use async_trait::async_trait;
 
-use super::signals::Inbox;
 use super::{Attempt, Seen, Watcher};
+use crate::desktop::inbox::Inbox;
 
 const CHANGES: &str = "type='signal',interface='org.gnome.Shell.Introspect',\
                        member='RunningApplicationsChanged'";

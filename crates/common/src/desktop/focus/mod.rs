@@ -4,7 +4,6 @@
 
 mod gnome;
 mod kwin;
-mod signals;
 mod wlroots;
 mod x11;
 
@@ -35,8 +34,11 @@ const PASTING_THE_CLIPBOARD: [&str; 8] = [
     "halloy",
 ];
 
-/// Parts of the names of the other programs in which it does.
-const OTHER_TERMINALS: [&str; 15] = [
+/// Parts of the names of terminals.
+const TERMINALS: [&str; 18] = [
+    "konsole",
+    "yakuake",
+    "kgx",
     "term",
     "console",
     "tty",
@@ -137,12 +139,15 @@ impl Focus {
         }
     }
 
+    /// In lower case.
+    pub(super) fn application(&self) -> Option<&str> {
+        self.seen.application.as_deref()
+    }
+
     pub fn is_in_terminal(&self) -> bool {
-        let application = self.seen.application.as_deref().unwrap_or_default();
-        // Mattermost is a chat window like any other.
-        let name = application.replace("mattermost", "");
-        let mut parts = PASTING_THE_CLIPBOARD.iter().chain(&OTHER_TERMINALS);
-        name == "st" || parts.any(|part| name.contains(part))
+        self.application().is_some_and(|name| {
+            is_terminal(name) || PASTING_THE_CLIPBOARD.iter().any(|part| name.contains(part))
+        })
     }
 
     /// Whether a line break on the clipboard could reach a terminal by Shift+Insert.
@@ -152,6 +157,13 @@ impl Focus {
             None => running_among(&PASTING_THE_CLIPBOARD).is_some(),
         }
     }
+}
+
+/// Whether a window's class, or a program's name, is that of a terminal.
+pub fn is_terminal(name: &str) -> bool {
+    // Mattermost is a chat window like any other.
+    let name = name.to_lowercase().replace("mattermost", "");
+    name == "st" || TERMINALS.iter().any(|part| name.contains(part))
 }
 
 async fn connect() -> Attempt<Box<dyn Watcher>> {

@@ -6,9 +6,12 @@
 mod keys;
 mod layout;
 mod modifiers;
+mod names;
 mod portal;
+mod pressing;
 mod program;
 mod selected;
+mod terminals;
 mod window;
 mod writing;
 
@@ -16,9 +19,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use modifiers::BLIND_WAIT;
+pub use names::Keys;
 use program::Program;
 pub use selected::Selected;
 use stt_protocol::wire_name;
+pub use terminals::NoShortcut;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use window::{Failed, Hands, Selections, Window};
@@ -121,6 +126,27 @@ impl Typist {
         Err(NoTypist {
             passed_over: typist.passed_over,
         })
+    }
+
+    /// Why nothing could type, as far as that shows without starting anything.
+    pub async fn is_installed(settings: &Dictation) -> Result<(), String> {
+        let session = Session::find().await;
+        let is_there = |backend: Backend| match backend {
+            Backend::Portal => session.is("GNOME") || session.is("KDE"),
+            program => first_installed(&[&wire_name(&program)]).is_some(),
+        };
+        if candidates(&session, settings.backend)
+            .into_iter()
+            .any(is_there)
+        {
+            Ok(())
+        } else if session.is_wayland() {
+            Err("wtype is not installed".into())
+        } else if session.has_x11() {
+            Err("xdotool is not installed".into())
+        } else {
+            Err("there is no graphical session".into())
+        }
     }
 
     async fn probe(&self) -> Result<(), String> {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use stt_protocol::wire_name;
 
-use super::keys::Chord;
+use super::keys::{Chord, SHIFT};
 use super::{layout, modifiers};
 use crate::config::TypingBackend as Backend;
 use crate::desktop::session::Session;
@@ -77,26 +77,21 @@ impl Program {
     }
 
     pub async fn press(&self, chord: Chord, times: usize) -> Result<(), String> {
-        let name = chord.name();
         let arguments = match self.backend {
             _ if times == 0 => return Ok(()),
-            Backend::Wtype => {
-                let held = |flag| {
-                    let flags = chord
-                        .modifiers
-                        .iter()
-                        .map(|key| format!("{flag} {} ", key.name));
-                    flags.collect::<String>()
-                };
-                held("-M") + &format!("-k {} ", chord.key.name).repeat(times) + &held("-m")
+            Backend::Wtype => wtype_arguments(chord, times),
+            Backend::Xdotool => {
+                format!(
+                    "key --clearmodifiers --delay 2 --repeat {times} {}",
+                    chord.name()
+                )
             }
-            Backend::Xdotool => format!("key --clearmodifiers --delay 2 --repeat {times} {name}"),
             Backend::Dotool => {
-                let line = format!("key {}\n", name.to_lowercase());
+                let line = format!("key {}\n", chord.kernel_name());
                 return self.run(&[], &line.repeat(times)).await;
             }
             _ if self.takes_key_names().await => {
-                format!("key{}", format!(" {}", name.to_lowercase()).repeat(times))
+                format!("key{}", format!(" {}", chord.kernel_name()).repeat(times))
             }
             _ => {
                 let motions = chord.motions(times);
@@ -154,4 +149,23 @@ impl Program {
             )),
         }
     }
+}
+
+/// wtype's keyboard has one symbol on each key, whatever is held.
+fn wtype_arguments(chord: Chord, times: usize) -> String {
+    let held = |flag| {
+        let names = chord
+            .modifiers()
+            .map(|key| key.name.replace("super", "logo"));
+        names
+            .map(|name| format!("{flag} {name} "))
+            .collect::<String>()
+    };
+    let symbol = match chord.key.name {
+        "ctrl" => "Control_L".into(),
+        modifier @ ("alt" | "shift" | "super") => format!("{modifier}_L"),
+        letter if letter.len() == 1 && chord.held == SHIFT => letter.to_uppercase(),
+        name => name.into(),
+    };
+    held("-M") + &format!("-k {symbol} ").repeat(times) + &held("-m")
 }

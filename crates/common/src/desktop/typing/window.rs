@@ -53,6 +53,15 @@ pub enum Hands {
     Portal(Arc<RemoteControl>),
 }
 
+impl Hands {
+    pub async fn press(&self, chord: Chord, times: usize) -> Result<(), String> {
+        match self {
+            Self::Program(program) => program.press(chord, times).await,
+            Self::Portal(control) => press_through(control, chord, times).await,
+        }
+    }
+}
+
 pub struct Selections {
     pub clipboard: Arc<dyn Selection>,
     /// Most terminals paste from this one.
@@ -117,11 +126,7 @@ impl Window {
         if self.cancel.is_cancelled() {
             return Err(Failed::Midway("it was cancelled".into()));
         }
-        let pressed = match &self.hands {
-            Hands::Program(program) => program.press(chord, times).await,
-            Hands::Portal(control) => press_through(control, chord, times).await,
-        };
-        pressed.map_err(Failed::Midway)
+        self.hands.press(chord, times).await.map_err(Failed::Midway)
     }
 
     /// A paste that nobody reads has met a held modifier, or a busy window. It is tried once more.
@@ -204,10 +209,10 @@ impl News {
 
 async fn press_through(control: &RemoteControl, chord: Chord, times: usize) -> Result<(), String> {
     for (key, is_down) in chord.motions(times) {
-        match key.name.parse() {
+        match key.character {
             // In the place of a letter, another layout has another letter.
-            Ok(letter) => control.move_letter(letter, is_down).await?,
-            Err(_) => control.move_key(key.code, is_down).await?,
+            Some(letter) => control.move_letter(letter, is_down).await?,
+            None => control.move_key(key.code, is_down).await?,
         }
     }
     Ok(())
