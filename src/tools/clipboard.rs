@@ -5,6 +5,7 @@ use stt_common::desktop::clipboard::Clipboard;
 use stt_protocol::Cost;
 
 use crate::gate::tool::{Approved, Asks, Done, Tool};
+use crate::language::replies::say;
 
 pub fn tools() -> Vec<Tool> {
     let tools = [
@@ -21,14 +22,16 @@ pub fn tools() -> Vec<Tool> {
         .into()
 }
 
-async fn read((): (), _: Approved) -> Done {
+async fn read((): (), call: Approved) -> Done {
     let text = Clipboard::find().await?.read().await?;
-    Ok(text.map_or("The clipboard holds no text.".into(), |text| {
-        format!("The clipboard holds: {text}").into()
-    }))
+    let reply = match text {
+        Some(text) => say!(call.replies(), "clipboard-holds", text = text),
+        None => say!(call.replies(), "clipboard-empty"),
+    };
+    Ok(reply.into())
 }
 
 async fn write((): (), call: Approved) -> Done {
     Clipboard::find().await?.write(call.text("text")).await?;
-    Ok("Copied to the clipboard.".into())
+    Ok(say!(call.replies(), "clipboard-copied").into())
 }

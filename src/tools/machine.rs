@@ -7,6 +7,7 @@ use stt_common::desktop::logind::{self, Backlight};
 use stt_protocol::Cost;
 
 use crate::gate::tool::{Approved, Asks, Done, Output, Tool};
+use crate::language::replies::{Replies, say};
 
 pub fn tools(backlight: Option<&Path>) -> Vec<Tool> {
     let backlight = &backlight.map(stt_common::config::paths::expand_home);
@@ -58,14 +59,18 @@ pub fn tools(backlight: Option<&Path>) -> Vec<Tool> {
 }
 
 async fn set_brightness(device: Option<PathBuf>, call: Approved) -> Done {
-    adjust_brightness(device, |_| call.integer("percent")).await
+    adjust_brightness(device, call.replies(), |_| call.integer("percent")).await
 }
 
 async fn change_brightness(device: Option<PathBuf>, call: Approved) -> Done {
-    adjust_brightness(device, |now| now + call.integer("delta")).await
+    adjust_brightness(device, call.replies(), |now| now + call.integer("delta")).await
 }
 
-async fn adjust_brightness(device: Option<PathBuf>, wanted: impl FnOnce(i64) -> i64) -> Done {
+async fn adjust_brightness(
+    device: Option<PathBuf>,
+    replies: Replies,
+    wanted: impl FnOnce(i64) -> i64,
+) -> Done {
     let backlight = Backlight::find(device.as_deref())?;
     let before = backlight.level()?;
     let step = f64::from(backlight.most) / 100.0;
@@ -74,7 +79,7 @@ async fn adjust_brightness(device: Option<PathBuf>, wanted: impl FnOnce(i64) -> 
     let level = ((wanted(percent_of(before)).clamp(0, 100) as f64 * step).round() as u32).max(1);
     backlight.set(level).await?;
     let report =
-        move |level| Output::from(format!("The brightness is {} percent.", percent_of(level)));
+        move |level| Output::from(say!(replies, "brightness", percent = percent_of(level)));
     Ok(
         report(level)
             .undone_by(async move { backlight.set(before).await.map(|()| report(before)) }),
@@ -82,18 +87,18 @@ async fn adjust_brightness(device: Option<PathBuf>, wanted: impl FnOnce(i64) -> 
 }
 
 /// logind only passes the request on, so the reply cannot claim that it was carried out.
-async fn lock((): (), _: Approved) -> Done {
+async fn lock((): (), call: Approved) -> Done {
     logind::lock_screen().await?;
-    Ok("Asked the desktop to lock the screen.".into())
+    Ok(say!(call.replies(), "lock-asked").into())
 }
 
 async fn power((): (), call: Approved) -> Done {
     let (method, done) = match call.text("action") {
-        "suspend" => ("Suspend", "Suspending."),
-        "hibernate" => ("Hibernate", "Hibernating."),
-        "reboot" => ("Reboot", "Restarting."),
-        _ => ("PowerOff", "Shutting down."),
+        "suspend" => ("Suspend", "power-suspend"),
+        "hibernate" => ("Hibernate", "power-hibernate"),
+        "reboot" => ("Reboot", "power-reboot"),
+        _ => ("PowerOff", "power-off"),
     };
     logind::power(method).await?;
-    Ok(done.into())
+    Ok(say!(call.replies(), done).into())
 }

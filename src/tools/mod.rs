@@ -6,22 +6,28 @@ mod calculate;
 mod clipboard;
 pub mod clock;
 mod command;
+mod folders;
 mod keys;
 mod machine;
 pub mod mcp;
 mod media;
+mod microphone;
 mod notes;
 mod open;
+mod outputs;
 mod screen;
+mod seek;
 mod status;
 pub mod timers;
 mod undo;
 mod volume;
+pub mod web_address;
 mod windows;
 mod workspace;
 
 use stt_common::config::Config;
 use stt_common::desktop::apps::Catalogue;
+use stt_common::desktop::volume::microphone::MuteSwitch;
 use timers::Timers;
 
 use crate::gate::tool::Tool;
@@ -65,17 +71,19 @@ pub struct Memory {
     pub timers: Timers,
     pub apps: Catalogue,
     pub remote: mcp::RemoteTools,
+    microphone: MuteSwitch,
     trail: Trail,
     last_player: media::LastPlayer,
     files_read: workspace::FilesRead,
 }
 
 impl Memory {
-    pub fn new(timers: Timers, trail: Trail) -> Self {
+    pub fn new(timers: Timers, trail: Trail, microphone: MuteSwitch) -> Self {
         Self {
             timers,
             apps: Catalogue::default(),
             remote: mcp::RemoteTools::default(),
+            microphone,
             trail,
             last_player: media::LastPlayer::default(),
             files_read: workspace::FilesRead::default(),
@@ -87,7 +95,11 @@ impl Memory {
         let storage = stt_common::system::health::HealthBoard::default().part("storage");
         let state = stt_common::system::state_folder::StateFolder::new(folder, storage);
         let (events, _) = tokio::sync::mpsc::channel(1);
-        Self::new(Timers::open(&state, events).unwrap(), Trail::default())
+        Self::new(
+            Timers::open(&state, events).unwrap(),
+            Trail::default(),
+            MuteSwitch::open(&state),
+        )
     }
 }
 
@@ -97,7 +109,7 @@ pub fn all(config: &Config, memory: &Memory) -> Result<Vec<Tool>, String> {
         timers::tools(&memory.timers),
         volume::tools(),
         media::tools(&memory.last_player),
-        open::tools(&memory.apps),
+        open::tools(&memory.apps, &config.tools.search_url)?,
         machine::tools(config.tools.backlight.as_deref()),
         status::tools(),
         clipboard::tools(),
@@ -108,6 +120,10 @@ pub fn all(config: &Config, memory: &Memory) -> Result<Vec<Tool>, String> {
         windows::tools(&memory.apps),
         keys::tools(config),
         screen::tools(),
+        seek::tools(&memory.last_player),
+        microphone::tools(&memory.microphone),
+        outputs::tools(),
+        folders::tools(),
     ];
     let built_in = families.into_iter().flatten();
     let mut tools: Vec<_> = built_in.filter(|tool| !is_replaced(tool, config)).collect();

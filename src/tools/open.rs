@@ -1,15 +1,26 @@
 //! Opening applications and web pages.
 
-use reqwest::Url;
 use serde_json::json;
-use stt_common::desktop::apps::Catalogue;
+use stt_common::desktop::apps::{Catalogue, OpenError};
 use stt_common::desktop::{first_installed, launch};
 use stt_common::system::blocking;
+use stt_common::text::summary;
 use stt_protocol::Cost;
 
+use super::web_address;
 use crate::gate::tool::{Approved, Asks, Concern, Done, Tool};
+use crate::language::replies::{Replies, say};
 
-pub fn tools(catalogue: &Catalogue) -> Vec<Tool> {
+/// Its place in `tools.search_url`.
+const QUERY: &str = "{query}";
+
+pub fn tools(catalogue: &Catalogue, search_url: &str) -> Result<Vec<Tool>, String> {
+    if !search_url.contains(QUERY) || search_address(search_url, "word").is_none() {
+        return Err(format!(
+            "tools.search_url must be an http or https address with {QUERY} in it, \
+             such as \"https://duckduckgo.com/?q={QUERY}\""
+        ));
+    }
     let text = json!({ "type": "string", "minLength": 1 });
     let installed = catalogue.clone();
     let any_app = move || {
@@ -22,7 +33,7 @@ pub fn tools(catalogue: &Catalogue) -> Vec<Tool> {
             }
         })
     };
-    vec![
+    Ok(vec![
         Tool::new("app_open", "Open an application", catalogue, open_app)
             .required("name", text.clone())
             .mutating()
@@ -34,68 +45,72 @@ pub fn tools(catalogue: &Catalogue) -> Vec<Tool> {
             &(),
             open_url,
         )
-        .required("url", text)
+        .required("url", text.clone())
         .mutating()
         .asks(Asks::ForModels)
         .cost(Cost::External)
-        .inspects(|args| web_address(args["url"].as_str()?).err().map(Concern::Unfit))
-        .needs(|| async {
-            first_installed(&["xdg-open"])
-                .map(drop)
-                .ok_or("xdg-open is not installed".into())
-        }),
-    ]
+        .inspects(|args| {
+            let is_unfit = web_address::parse(args["url"].as_str()?).is_none();
+            is_unfit.then(|| Concern::Unfit(say!(Replies::default(), "url-unfit")))
+        })
+        .needs(opener),
+        Tool::new(
+            "web_search",
+            "Search the web in the browser",
+            &search_url.to_owned(),
+            search,
+        )
+        .required("query", text)
+        .mutating()
+        .asks(Asks::ForModels)
+        .cost(Cost::External)
+        .needs(opener),
+    ])
+}
+
+pub async fn opener() -> Result<(), String> {
+    first_installed(&["xdg-open"])
+        .map(drop)
+        .ok_or("xdg-open is not installed".into())
+}
+
+/// Hands an address or a folder to the user's application for it.
+pub async fn show(target: &str) -> Result<(), String> {
+    launch::detached(&["xdg-open".into(), target.into()], None).await
 }
 
 async fn open_app(catalogue: Catalogue, call: Approved) -> Done {
-    let name = catalogue.open(call.text("name")).await?;
-    Ok(format!("Started {name}.").into())
-}
-
-/// A bare "example.org/page" is taken as https.
-fn web_address(given: &str) -> Result<Url, String> {
-    let given = given.trim();
-    let is_bare = given.split('/').next().is_some_and(|host| {
-        host.contains('.') && !host.starts_with(['.', '-']) && !host.contains([':', '@'])
-    });
-    let url = Url::parse(&if is_bare {
-        format!("https://{given}")
-    } else {
-        given.to_owned()
-    })
-    .ok();
-    url.filter(|url| matches!(url.scheme(), "http" | "https") && !given.contains(char::is_control))
-        .ok_or("Only http and https addresses can be opened.".into())
+    let replies = call.replies();
+    let spoken = call.text("name");
+    match catalogue.open(spoken).await {
+        Ok(name) => Ok(say!(replies, "app-started", name = name).into()),
+        Err(OpenError::NotInstalled) => Err(say!(replies, "app-unknown", name = spoken)),
+        Err(OpenError::NeedsTerminal(name)) => {
+            Err(say!(replies, "app-needs-terminal", name = name))
+        }
+        Err(OpenError::Failed(cause)) => Err(cause),
+    }
 }
 
 async fn open_url((): (), call: Approved) -> Done {
-    let url = web_address(call.text("url"))?;
-    launch::detached(&["xdg-open".into(), url.to_string()], None).await?;
-    Ok(format!(
-        "Sent {} to the browser.",
-        url.host_str().unwrap_or_default()
-    )
-    .into())
+    let replies = call.replies();
+    let url = web_address::parse(call.text("url")).ok_or_else(|| say!(replies, "url-unfit"))?;
+    show(url.as_str()).await?;
+    let host = url.host_str().unwrap_or_default();
+    Ok(say!(replies, "url-sent", host = host).into())
 }
 
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn only_web_addresses_pass() {
-        assert_eq!(
-            super::web_address("Example.org/a b").unwrap().as_str(),
-            "https://example.org/a%20b"
-        );
-        for other in [
-            "file:///etc/passwd",
-            "javascript:alert(1)",
-            "--help",
-            "./a.desktop",
-            "/tmp/a.sh",
-            "mailto:a@b.c",
-            "ssh://a.b",
-        ] {
-            assert!(super::web_address(other).is_err(), "{other}");
-        }
-    }
+fn search_address(template: &str, query: &str) -> Option<String> {
+    let filled = template.replace(QUERY, &web_address::encoded(query));
+    web_address::parse(&filled).map(String::from)
+}
+
+async fn search(template: String, call: Approved) -> Done {
+    let replies = call.replies();
+    let query = call
+        .optional_text("query")
+        .ok_or_else(|| say!(replies, "search-empty"))?;
+    let address = search_address(&template, query).ok_or_else(|| say!(replies, "url-unfit"))?;
+    show(&address).await?;
+    Ok(say!(replies, "search-sent", query = summary(query, 200)).into())
 }

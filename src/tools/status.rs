@@ -9,6 +9,7 @@ use stt_common::text::capitalised;
 use stt_protocol::Cost;
 
 use crate::gate::tool::{Approved, Done, Output, Tool};
+use crate::language::replies::{Replies, say};
 
 pub fn tools() -> Vec<Tool> {
     vec![
@@ -16,40 +17,67 @@ pub fn tools() -> Vec<Tool> {
             "system_status",
             "Tell the computer's battery, memory, disk space and load",
             &(),
-            |(), _: Approved| blocking(status),
+            |(), call: Approved| {
+                blocking(move || status(call.optional_text("part"), &call.replies()))
+            },
+        )
+        .optional(
+            "part",
+            json!({ "type": "string", "enum": ["battery", "memory", "disk", "load"] }),
         )
         .cost(Cost::Local),
     ]
 }
 
-fn status() -> Done {
-    let battery = battery();
-    let memory = memory_used();
-    let free_gb = rustix::fs::statvfs(paths::home())
-        .ok()
-        .map(|disk| disk.f_bavail * disk.f_frsize / 1_000_000_000);
-    let load = read_to_string("/proc/loadavg")
-        .ok()
-        .and_then(|loads| loads.split(' ').next()?.parse::<f64>().ok());
-    let parts = [
-        battery
-            .as_ref()
-            .map(|(percent, state)| format!("the battery is at {percent} percent and {state}")),
-        memory.map(|percent| format!("the memory is {percent} percent full")),
-        free_gb.map(|free| format!("the disk has {free} gigabytes free")),
-        load.map(|load| format!("the load is {load:.1}")),
+fn status(only: Option<&str>, replies: &Replies) -> Done {
+    let is_wanted = |part| only.is_none_or(|only| only == part);
+    let battery = is_wanted("battery").then(battery).flatten();
+    let memory = is_wanted("memory").then(memory_used).flatten();
+    let free_gb = is_wanted("disk").then(free_gigabytes).flatten();
+    let load = is_wanted("load").then(load).flatten();
+    let clauses = [
+        battery.as_ref().map(|(percent, state)| {
+            say!(
+                replies,
+                "status-battery",
+                percent = *percent,
+                state = state.replace(' ', "-")
+            )
+        }),
+        memory.map(|percent| say!(replies, "status-memory", percent = percent)),
+        free_gb.map(|free| say!(replies, "status-disk", gigabytes = free)),
+        load.map(|load| {
+            say!(
+                replies,
+                "status-load",
+                load = replies.decimal(&format!("{load:.1}"))
+            )
+        }),
     ];
-    let said = parts.into_iter().flatten().collect::<Vec<_>>().join(", ");
+    let said = clauses.into_iter().flatten().collect::<Vec<_>>().join(", ");
     let data = json!({
         "battery_percent": battery.map(|(percent, _)| percent),
         "memory_percent": memory,
         "disk_free_gb": free_gb,
         "load": load,
     });
-    if said.is_empty() {
-        return Err("The system tells nothing about itself.".into());
-    }
-    Ok(Output::with_data(format!("{}.", capitalised(&said)), data))
+    let text = match (said.is_empty(), only) {
+        (false, _) => capitalised(&say!(replies, "status", clauses = said)),
+        (true, Some("battery")) => say!(replies, "status-no-battery"),
+        (true, Some(_)) => return Err(say!(replies, "status-part-unknown")),
+        (true, None) => return Err(say!(replies, "status-unknown")),
+    };
+    Ok(Output::with_data(text, data))
+}
+
+fn free_gigabytes() -> Option<u64> {
+    let disk = rustix::fs::statvfs(paths::home()).ok()?;
+    Some(disk.f_bavail * disk.f_frsize / 1_000_000_000)
+}
+
+fn load() -> Option<f64> {
+    let loads = read_to_string("/proc/loadavg").ok()?;
+    loads.split(' ').next()?.parse().ok()
 }
 
 /// The charge in percent, and whether it is charging.

@@ -5,6 +5,7 @@ use stt_common::desktop::volume::{Mixer, Volume};
 use stt_protocol::Cost;
 
 use crate::gate::tool::{Approved, Done, Output, Tool};
+use crate::language::replies::{Replies, say};
 
 pub fn tools() -> Vec<Tool> {
     let between = |least: i64| json!({ "type": "integer", "minimum": least, "maximum": 100 });
@@ -34,37 +35,37 @@ pub fn tools() -> Vec<Tool> {
         .into()
 }
 
-fn report(volume: Volume) -> Output {
+fn report(volume: Volume, replies: &Replies) -> Output {
     let Volume { percent, muted } = volume;
-    let text = if muted {
-        format!("The sound is muted, with the volume at {percent} percent.")
-    } else {
-        format!("The volume is {percent} percent.")
-    };
+    let id = if muted { "volume-muted" } else { "volume" };
+    let text = say!(replies, id, percent = percent);
     Output::with_data(text, json!({ "percent": percent, "muted": muted }))
 }
 
 /// Reports what the sound server says afterwards, not what was asked of it.
-async fn adjust(wanted: impl FnOnce(Volume) -> Volume) -> Result<(Volume, Output), String> {
+async fn adjust(wanted: impl FnOnce(Volume) -> Volume) -> Result<(Volume, Volume), String> {
     let mixer = Mixer::find()?;
     let before = mixer.get().await?;
     mixer.set(before, wanted(before)).await?;
-    Ok((before, report(mixer.get().await?)))
+    Ok((before, mixer.get().await?))
 }
 
-async fn reversibly(wanted: impl FnOnce(Volume) -> Volume) -> Done {
-    let (before, output) = adjust(wanted).await?;
-    Ok(output.undone_by(async move { Ok(adjust(|_| before).await?.1) }))
+async fn reversibly(replies: Replies, wanted: impl FnOnce(Volume) -> Volume) -> Done {
+    let (before, after) = adjust(wanted).await?;
+    Ok(report(after, &replies).undone_by(async move {
+        let (_, restored) = adjust(|_| before).await?;
+        Ok(report(restored, &replies))
+    }))
 }
 
-async fn get((): (), _: Approved) -> Done {
-    Ok(report(Mixer::find()?.get().await?))
+async fn get((): (), call: Approved) -> Done {
+    Ok(report(Mixer::find()?.get().await?, &call.replies()))
 }
 
 /// Whoever asks for a volume wants to hear it, so this also unmutes.
 async fn set((): (), call: Approved) -> Done {
     let percent = call.integer("percent");
-    reversibly(|now| Volume {
+    reversibly(call.replies(), |now| Volume {
         percent,
         muted: now.muted && percent == 0,
     })
@@ -73,7 +74,7 @@ async fn set((): (), call: Approved) -> Done {
 
 async fn change((): (), call: Approved) -> Done {
     let delta = call.integer("delta");
-    reversibly(|now| Volume {
+    reversibly(call.replies(), |now| Volume {
         percent: (now.percent + delta).clamp(0, now.percent.max(100)),
         muted: now.muted && delta <= 0,
     })
@@ -81,7 +82,7 @@ async fn change((): (), call: Approved) -> Done {
 }
 
 async fn mute((): (), call: Approved) -> Done {
-    reversibly(|now| Volume {
+    reversibly(call.replies(), |now| Volume {
         muted: call.args()["muted"] == true,
         ..now
     })

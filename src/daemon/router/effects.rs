@@ -37,6 +37,9 @@ impl Router {
         for effect in effects {
             self.carry_out(effect);
         }
+        self.key_takes
+            .retain(|job| self.jobs.running.contains_key(job));
+        self.talk_key.set_held(!self.key_takes.is_empty());
         // A question carries its command on into the next turn.
         if ends_command && self.machine.question().is_none() {
             self.masker.end_command();
@@ -69,7 +72,10 @@ impl Router {
                 let services = &self.services;
                 match sound {
                     Sound::File(path) => self.jobs.read(job, path, guide, recogniser),
-                    Sound::Key => self.jobs.record(job, take(None), recogniser, services),
+                    Sound::Key => {
+                        self.key_takes.push(job);
+                        self.jobs.record(job, take(None), recogniser, services)
+                    }
                     Sound::Voice(wake) => {
                         self.jobs
                             .record(job, take(Some(wake)), recogniser, services)

@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use stt_common::desktop::ducking::Ducker;
+use stt_common::desktop::volume::microphone::TalkKey;
 use stt_common::llm;
 use stt_protocol::{Event, Health, PartStatus, Question, Scope, TurnId};
 use tokio::sync::{mpsc, oneshot};
@@ -31,7 +32,7 @@ use crate::audio::microphone::Signal;
 use crate::executor::dictation::Aim;
 use crate::gate::{Attempts, Report};
 use crate::masking::Masker;
-use crate::turn::{Input, Machine, NextStep, Progress, Verdict};
+use crate::turn::{Input, JobId, Machine, NextStep, Progress, Verdict};
 
 pub struct Router {
     machine: Machine,
@@ -46,6 +47,9 @@ pub struct Router {
     warmer: Warmer,
     handsfree: Handsfree,
     ducker: Ducker,
+    talk_key: TalkKey,
+    /// The jobs that record because of a key. They outlast its release by the last word.
+    key_takes: Vec<JobId>,
     /// Where the verdict on each call that waits for approval goes.
     approvals: HashMap<String, oneshot::Sender<Verdict>>,
     attempts: HashMap<TurnId, Attempts>,
@@ -193,6 +197,7 @@ impl Router {
         let _ = tokio::join!(
             self.own_llm.stop(),
             tokio::time::timeout(Duration::from_secs(2), self.ducker.stop()),
+            tokio::time::timeout(Duration::from_secs(2), self.talk_key.stop()),
             tools.remote.hub.stop(),
             self.turn_numbers.close(self.machine.last_turn()),
             self.jobs.history.flush(),

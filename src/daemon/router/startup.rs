@@ -8,6 +8,7 @@ use std::time::Instant;
 use serde_json::json;
 use stt_common::config::paths;
 use stt_common::desktop::ducking::Ducker;
+use stt_common::desktop::volume::microphone::{MuteSwitch, TalkKey};
 use stt_common::llm;
 use stt_common::system::files;
 use stt_common::system::health::HealthBoard;
@@ -53,12 +54,13 @@ impl Router {
         let timers = Timers::open(&state_folder, timer_sender)?;
         let history = History::open(&state_folder);
         let gate_memory = gate::Memory::open(&state_folder);
+        let mute_switch = MuteSwitch::open(&state_folder);
 
         let own_llm = llm::Server::new(&socket.with_added_extension("llm"), board.part("llm"));
         let builder = Builder {
             config_file,
             custom,
-            tool_memory: tools::Memory::new(timers, gate_memory.trail.clone()),
+            tool_memory: tools::Memory::new(timers, gate_memory.trail.clone(), mute_switch.clone()),
             gate_memory,
             recent: Recent::default(),
             desk: Desk::default(),
@@ -105,6 +107,8 @@ impl Router {
             warmer: Warmer::spawn(),
             handsfree: Handsfree::new(board.part("speech")),
             ducker: Ducker::spawn(&state_folder, board.part("ducking")),
+            talk_key: TalkKey::spawn(mute_switch, board.part("muting")),
+            key_takes: Vec::new(),
             approvals: HashMap::new(),
             attempts: HashMap::new(),
             lessons: HashMap::new(),

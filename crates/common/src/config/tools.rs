@@ -27,6 +27,7 @@ pub struct Tools {
     pub workspace: Option<PathBuf>,
     pub safe_mode: bool,
     pub notes_file: PathBuf,
+    pub search_url: String,
     pub backlight: Option<PathBuf>,
     pub policy: BTreeMap<String, PolicyEntry>,
     pub command: Vec<CommandTool>,
@@ -47,6 +48,7 @@ impl Default for Tools {
             workspace: None,
             safe_mode: true,
             notes_file: "~/notes.md".into(),
+            search_url: "https://duckduckgo.com/?q={query}".into(),
             backlight: None,
             policy: BTreeMap::new(),
             command: Vec::new(),
@@ -82,6 +84,11 @@ pub struct CommandTool {
     /// If unset, the tool asks for confirmation when it is mutating.
     pub requires_confirmation: Option<bool>,
     pub timeout_secs: Option<std::num::NonZeroU32>,
+    /// What to say when it has worked, in place of its output.
+    pub reply: Option<String>,
+    /// The program is started and left running.
+    #[serde(default)]
+    pub detach: bool,
     #[serde(default, deserialize_with = "super::one_or_many")]
     pub phrases: Vec<String>,
     /// Sentences that ask for it. Others of like meaning lead to it too.

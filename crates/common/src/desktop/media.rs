@@ -4,11 +4,13 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use futures_util::future::join_all;
+use serde::Serialize;
 use zbus::Connection;
-use zbus::zvariant::OwnedValue;
+use zbus::zvariant::{DynamicType, OwnedValue};
 
 const PREFIX: &str = "org.mpris.MediaPlayer2.";
 const PATH: &str = "/org/mpris/MediaPlayer2";
+const APPLICATION: &str = "org.mpris.MediaPlayer2";
 const INTERFACE: &str = "org.mpris.MediaPlayer2.Player";
 
 /// A frozen player must not hold up the others.
@@ -30,7 +32,11 @@ pub struct Player {
 
 impl Player {
     /// The one that is playing; else the `preferred` one; else one that is paused; else any.
-    pub async fn choose(preferred: Option<&str>) -> Result<Option<Self>, String> {
+    /// With `called`, only players of that name count.
+    pub async fn choose(
+        called: Option<&str>,
+        preferred: Option<&str>,
+    ) -> Result<Option<Self>, String> {
         let bus = session_bus().await?;
         let listed = async { zbus::fdo::DBusProxy::new(&bus).await?.list_names().await }.await;
         let names = listed.map_err(|error| format!("cannot list the media players: {error}"))?;
@@ -39,10 +45,15 @@ impl Player {
             name.strip_prefix(PREFIX)
                 .is_some_and(|player| player != "playerctld")
         });
-        let answers = join_all(
-            players.map(|name| tokio::time::timeout(PLAYER_TIMEOUT, Self::read(&bus, name))),
-        )
-        .await;
+        let read = async |name: &str| {
+            let player = Self::read(&bus, name).await.ok()?;
+            match called {
+                Some(called) => player.is_called(called).await.then_some(player),
+                None => Some(player),
+            }
+        };
+        let answers =
+            join_all(players.map(|name| tokio::time::timeout(PLAYER_TIMEOUT, read(name)))).await;
         let rank = |player: &Self| {
             (
                 player.is_playing(),
@@ -55,20 +66,34 @@ impl Player {
     }
 
     async fn read(bus: &Connection, name: &str) -> zbus::Result<Self> {
-        let reply = bus
-            .call_method(
-                Some(name),
-                PATH,
-                Some("org.freedesktop.DBus.Properties"),
-                "GetAll",
-                &INTERFACE,
-            )
-            .await?;
         Ok(Self {
             bus: bus.clone(),
             bus_name: name.to_owned(),
-            properties: reply.body().deserialize()?,
+            properties: properties(bus, name, INTERFACE).await?,
         })
+    }
+
+    /// The same player as it is now, unless it has gone.
+    pub async fn afresh(&self) -> Option<Self> {
+        let read = Self::read(&self.bus, &self.bus_name);
+        tokio::time::timeout(PLAYER_TIMEOUT, read).await.ok()?.ok()
+    }
+
+    /// Chrome is `chromium` on the bus, so the name that it shows counts too.
+    async fn is_called(&self, wanted: &str) -> bool {
+        let words = |text: &str| {
+            let lower = text.to_lowercase();
+            let words = lower.split(|c: char| !c.is_alphanumeric());
+            let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+            format!(" {} ", words.join(" "))
+        };
+        let fits = |name: &str| words(name).contains(&words(wanted));
+        if fits(self.bus_name.trim_start_matches(PREFIX)) {
+            return true;
+        }
+        let shown = properties(&self.bus, &self.bus_name, APPLICATION).await;
+        let identity = shown.ok().and_then(|mut all| all.remove("Identity"));
+        identity.is_some_and(|name| name.downcast_ref().is_ok_and(fits))
     }
 
     /// "mpv" for `org.mpris.MediaPlayer2.mpv.instance7`.
@@ -100,8 +125,14 @@ impl Player {
             .unwrap_or(true)
     }
 
+    /// Seconds into the track, if the player tells.
+    pub fn position(&self) -> Option<f64> {
+        let microseconds: i64 = self.properties.get("Position")?.downcast_ref().ok()?;
+        Some(microseconds as f64 / 1e6)
+    }
+
     /// The title and the artists, as far as the player knows them.
-    pub fn track(&self) -> (Option<String>, Option<String>) {
+    pub fn track(&self) -> (Option<String>, Vec<String>) {
         let mut metadata = self
             .properties
             .get("Metadata")
@@ -110,28 +141,42 @@ impl Player {
         let title = metadata
             .remove("xesam:title")
             .and_then(|title| String::try_from(title).ok());
-        let artists = metadata
+        let mut artists = metadata
             .remove("xesam:artist")
             .and_then(|artists| Vec::<String>::try_from(artists).ok())
-            .map(|artists| artists.join(" and "));
-        (
-            title.filter(|title| !title.is_empty()),
-            artists.filter(|artists| !artists.is_empty()),
-        )
+            .unwrap_or_default();
+        artists.retain(|artist| !artist.is_empty());
+        (title.filter(|title| !title.is_empty()), artists)
     }
 
     pub async fn send(&self, method: &str) -> Result<(), String> {
+        self.call(method, &()).await
+    }
+
+    /// Negative goes back.
+    pub async fn seek(&self, seconds: i64) -> Result<(), String> {
+        self.call("Seek", &seconds.saturating_mul(1_000_000)).await
+    }
+
+    async fn call(
+        &self,
+        method: &str,
+        arguments: &(impl Serialize + DynamicType),
+    ) -> Result<(), String> {
+        let name = Some(self.bus_name.as_str());
         let sent = self
             .bus
-            .call_method(
-                Some(self.bus_name.as_str()),
-                PATH,
-                Some(INTERFACE),
-                method,
-                &(),
-            )
+            .call_method(name, PATH, Some(INTERFACE), method, arguments)
             .await;
         sent.map(drop)
             .map_err(|error| format!("{} refused: {error}", self.name()))
     }
+}
+
+async fn properties(bus: &Connection, name: &str, interface: &str) -> zbus::Result<Properties> {
+    let of_properties = Some("org.freedesktop.DBus.Properties");
+    let reply = bus
+        .call_method(Some(name), PATH, of_properties, "GetAll", &interface)
+        .await?;
+    reply.body().deserialize()
 }

@@ -34,6 +34,14 @@ const TERMINALS: [&str; 11] = [
     "xterm",
 ];
 
+#[derive(Debug)]
+pub enum OpenError {
+    NotInstalled,
+    /// The application's name.
+    NeedsTerminal(String),
+    Failed(String),
+}
+
 /// The installed applications. The list is read again whenever one of their folders has changed.
 #[derive(Clone, Default)]
 pub struct Catalogue(Arc<Mutex<Scanned>>);
@@ -80,7 +88,7 @@ impl Catalogue {
     }
 
     /// Starts the application that is meant, and returns its name.
-    pub async fn open(&self, spoken: &str) -> Result<String, String> {
+    pub async fn open(&self, spoken: &str) -> Result<String, OpenError> {
         let session = Session::find().await;
         let desktops = desktop_names(session.variable("XDG_CURRENT_DESKTOP").unwrap_or_default());
         let catalogue = self.clone();
@@ -89,11 +97,13 @@ impl Catalogue {
             let apps = catalogue.apps();
             let app = search::by_name(&apps, &desktops, &spoken)
                 .or_else(|| search::by_keyword(&apps, &desktops, &spoken))
-                .ok_or(format!("No installed application is called {spoken}."))?;
+                .ok_or(OpenError::NotInstalled)?;
             command(&apps, &desktops, app).map(|argv| (app.clone(), argv))
         })
         .await?;
-        launch::detached(&argv, app.folder.as_deref()).await?;
+        launch::detached(&argv, app.folder.as_deref())
+            .await
+            .map_err(OpenError::Failed)?;
         Ok(app.name)
     }
 }
@@ -118,12 +128,12 @@ pub async fn open_in_terminal(argv: Vec<String>) -> Result<(), String> {
     .await
 }
 
-fn command(apps: &[App], desktops: &[String], app: &App) -> Result<Vec<String>, String> {
+fn command(apps: &[App], desktops: &[String], app: &App) -> Result<Vec<String>, OpenError> {
     if !app.in_terminal {
         return Ok(app.argv.clone());
     }
     in_terminal(apps, desktops, app.argv.clone())
-        .ok_or(format!("{} needs a terminal; {GET_A_TERMINAL}", app.name))
+        .ok_or_else(|| OpenError::NeedsTerminal(app.name.clone()))
 }
 
 fn in_terminal(apps: &[App], desktops: &[String], command: Vec<String>) -> Option<Vec<String>> {

@@ -1,5 +1,8 @@
-//! The default output's volume: through pactl (PulseAudio, or PipeWire's stand-in for it), or
-//! wpctl.
+//! The sound server's mixer: through pactl (PulseAudio, or PipeWire's stand-in for it), or wpctl.
+
+pub mod microphone;
+mod nodes;
+pub mod outputs;
 
 use super::{first_installed, session};
 use crate::system::process;
