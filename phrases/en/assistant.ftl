@@ -11,6 +11,8 @@ repeat-nothing = There is nothing to repeat.
 approve-run = Shall I run { $tool }{ $values }?
 approve-undo = Shall I undo { $tool }{ $values }?
 approve-unread = and more that I will not read
+approve-refused = That was not allowed, so I did not do it.
+approve-unanswered = I got no yes, so I did not do it.
 
 ## Undo. $reply is a whole sentence.
 

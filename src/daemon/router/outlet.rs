@@ -3,12 +3,13 @@
 
 use stt_common::system::lock;
 use stt_common::text::clip;
-use stt_protocol::{Event, Failure, Snapshot, ToolCall, TurnId, TurnRecord, VERSION};
+use stt_protocol::{ErrorCode, Event, Failure, Snapshot, ToolCall, TurnId, TurnRecord, VERSION};
 
 use super::Router;
 use crate::daemon::log;
 use crate::daemon::outbox::Outbox;
 use crate::executor::phrases::TEACH_TOOL;
+use crate::language::replies::say;
 use crate::speech::approval_question;
 use crate::turn::{ClientId, JobId, Progress, Subject};
 
@@ -149,7 +150,15 @@ impl Router {
         let failure = self.masker.failure(failure);
         // The prefix is for programs and models, and English in any reply.
         let cause = failure.cause().trim_start_matches("tool error: ");
-        let words = format!("\x0c{}", clip(cause, 300));
+        let replies = lock(&self.jobs.replies).clone();
+        let cause = match failure.code {
+            _ if replies.language() == "en" => clip(cause, 300),
+            // The turn machine and the gate word these, and know only English.
+            ErrorCode::Denied => say!(replies, "approve-refused"),
+            ErrorCode::ConfirmationRequired => say!(replies, "approve-unanswered"),
+            _ => clip(cause, 300),
+        };
+        let words = format!("\x0c{cause}");
         self.handsfree
             .say(job, words, true, &mut self.jobs, &self.services);
     }

@@ -74,6 +74,7 @@ pub struct Grammar {
     pub reserved: HashSet<String>,
     pub qualifiers: HashSet<String>,
     pub domains: Vec<String>,
+    pub signs: BTreeMap<String, String>,
     /// What may come before a command, as "hey" does.
     pub opening: Template,
     /// What makes a question a request, as "could you" does.
@@ -128,6 +129,7 @@ impl Grammar {
             first_words: HashSet::new(),
             reserved: spelt(&file.words.reserved),
             qualifiers: spelt(&file.words.qualifiers),
+            signs: file.words.signs.clone(),
             domains: file.words.domains.clone(),
             opening: rule("opening", true)?,
             request: rule("request", false)?,

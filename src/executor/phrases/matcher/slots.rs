@@ -7,16 +7,19 @@ use serde_json::Value;
 
 use super::sums::Sum;
 use super::{MAX_WORDS, Matcher, Positions, each, only};
+use crate::executor::phrases::grammar::Grammar;
 use crate::executor::phrases::kinds::{Choices, Kind};
 use crate::executor::phrases::numbers::Readings;
 use crate::executor::phrases::speller::is_unspaced;
 use crate::executor::phrases::spoken_time;
 use crate::executor::phrases::vocabulary::Role;
 use crate::tools::clock::find_zone;
+use crate::tools::web_address;
 
 const NAME_WORDS: usize = 3;
 const TITLE_WORDS: usize = 12;
 const LOOKUP_WORDS: usize = 7;
+const ADDRESS_WORDS: usize = 12;
 
 /// The most values in one slot: the days of a week.
 const SEVERAL: usize = 7;
@@ -206,7 +209,7 @@ impl Matcher<'_> {
     fn url_ends(&self, start: usize) -> Positions {
         self.within(start, MAX_WORDS)
             .take_while(|&end| {
-                !self.original(start, end).contains(' ') || end - start <= LOOKUP_WORDS
+                !self.original(start, end).contains(' ') || end - start <= ADDRESS_WORDS
             })
             .filter(|&end| self.address(start, end).is_some())
             .map(only)
@@ -238,24 +241,8 @@ impl Matcher<'_> {
 
     /// "example.org/page", or "example dot org".
     fn address(&self, start: usize, end: usize) -> Option<String> {
-        let written = self.original(start, end).replace(" dot ", ".");
-        let host = written
-            .trim_start_matches("https://")
-            .trim_start_matches("http://")
-            .split('/')
-            .next()?;
-        let has_scheme = written.starts_with("http://") || written.starts_with("https://");
-        let is_site = has_scheme
-            || host
-                .rsplit_once('.')
-                .is_some_and(|(_, ending)| self.grammar.domains.contains(&ending.to_lowercase()));
-        if !is_site || written.contains(char::is_whitespace) {
-            None
-        } else if has_scheme {
-            Some(written)
-        } else {
-            Some(format!("https://{written}"))
-        }
+        let Grammar { domains, signs, .. } = self.grammar;
+        web_address::spoken(self.original(start, end), domains, signs)
     }
 
     pub(super) fn slot_value(&self, kind: &Kind, start: usize, end: usize) -> Option<Value> {
