@@ -1,0 +1,13 @@
+selection-corrected = J'ai corrigé la sélection.
+selection-rewrote = J'ai reformulé la sélection.
+selection-translated = J'ai traduit la sélection.
+selection-terminal = On ne peut pas remplacer du texte dans un terminal.
+selection-unchanged = Le modèle a laissé le texte tel quel.
+selection-focus-moved = Une autre fenêtre est devenue active, j'ai donc laissé le texte tel quel.
+selection-elsewhere = Le texte reformulé est dans une autre fenêtre.
+selection-restored = Le texte est de nouveau comme avant.
+selection-cut-short = Le modèle n'a pas rendu un texte complet, j'ai donc laissé le tien tel quel.
+selection-none = Aucun texte n'est sélectionné ; sélectionne-le, puis redis-le-moi.
+selection-too-long = Sélectionne un texte de { $most } caractères au plus.
+selection-added-lines = Le modèle a ajouté des lignes de son cru, j'ai donc laissé ton texte tel quel ; essaie un modèle plus grand.
+selection-no-model = Pour reformuler, il faut un modèle de langage ; lance `sttctl setup`, et règle executor.kind sur "llm".
