@@ -1,0 +1,13 @@
+selection-corrected = Corrigi a seleção.
+selection-rewrote = Reescrevi a seleção.
+selection-translated = Traduzi a seleção.
+selection-terminal = Não dá para substituir texto num terminal.
+selection-unchanged = O modelo deixou o texto como estava.
+selection-focus-moved = O foco passou para outra janela, por isso o texto ficou como estava.
+selection-elsewhere = O texto reescrito está em outra janela.
+selection-restored = O texto está como antes.
+selection-cut-short = O modelo não devolveu o texto inteiro, por isso não mexi no original.
+selection-none = Não há texto selecionado; seleciona o texto e pede outra vez.
+selection-too-long = Seleciona um texto de { $most } caracteres, no máximo.
+selection-added-lines = O modelo acrescentou linhas por conta própria, por isso não mexi no texto; experimenta um modelo maior.
+selection-no-model = Para reescrever, preciso de um modelo de linguagem; executa `sttctl setup` e define executor.kind como "llm".
