@@ -43,7 +43,7 @@ pub use call::{Answer, Call};
 pub use daemon::{Daemon, StartError};
 pub use executor::{Context, Executor, ToolSpec};
 #[doc(hidden)]
-pub use hearing::cpu_features;
+pub use hearing::{cpu_features, whisper_device};
 #[doc(hidden)]
 pub use stt_client::main as sttctl_main;
 pub use stt_protocol::{ErrorCode, Failure};

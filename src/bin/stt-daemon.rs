@@ -20,6 +20,9 @@ struct Arguments {
     /// Print the CPU features that whisper was built to use, and exit
     #[arg(long)]
     cpu_features: bool,
+    /// Print the device that whisper would run on, and exit
+    #[arg(long)]
+    device: bool,
     /// Print the manual page, and exit
     #[arg(long, hide = true)]
     man: bool,
@@ -37,10 +40,10 @@ fn main() -> ExitCode {
         return exit(clap_mangen::Man::new(Arguments::command()).render(&mut std::io::stdout()));
     }
     if arguments.cpu_features {
-        let printed = stt_assistant::cpu_features().and_then(|features| {
-            writeln!(std::io::stdout(), "{features}").map_err(|error| error.to_string())
-        });
-        return exit(printed);
+        return print(stt_assistant::cpu_features());
+    }
+    if arguments.device {
+        return print(stt_assistant::whisper_device());
     }
     let filter = Targets::new()
         .with_target("stt_assistant", arguments.log)
@@ -63,6 +66,14 @@ fn main() -> ExitCode {
         daemon = daemon.config(config);
     }
     exit(daemon.run())
+}
+
+fn print(answer: Result<impl std::fmt::Display, String>) -> ExitCode {
+    exit(
+        answer.and_then(|text| {
+            writeln!(std::io::stdout(), "{text}").map_err(|error| error.to_string())
+        }),
+    )
 }
 
 fn exit(outcome: Result<(), impl std::fmt::Display>) -> ExitCode {

@@ -100,6 +100,7 @@ impl Daemon {
             runtime.map_err(|error| StartError(format!("cannot start threads: {error}")))?;
         let served = runtime.block_on(self.serve(&listener));
         runtime.shutdown_timeout(FAREWELL);
+        tracing::debug!("stopped");
         served.map_err(|error| StartError(error.to_string()))
     }
 

@@ -16,5 +16,5 @@ mod transcript;
 pub mod wake;
 
 pub use guide::{Advice, Guide};
-pub use recogniser::cpu_features;
+pub use recogniser::{cpu_features, whisper_device};
 pub use transcript::Transcript;

@@ -157,3 +157,34 @@ fn the_units_pass_systemds_own_check() {
         text(&verified)
     );
 }
+
+#[test]
+fn whisper_has_freed_its_model_before_the_daemon_exits() {
+    let home = Home::with_whisper();
+    home.configure(NULL);
+    for stage in ["loading", "idle", "decoding"] {
+        let log = std::fs::File::create(home.path("log")).unwrap();
+        let mut daemon = Process::spawn(home.command(DAEMON).args(["--log", "debug"]).stderr(log));
+        home.wait_for_text(
+            "log",
+            if stage == "loading" {
+                "stt: loading"
+            } else {
+                "on the CPU"
+            },
+        );
+        let (mut client, _) = Client::subscribed(&home.socket(), json!(["state"]));
+        if stage == "decoding" {
+            client.ask(json!({ "cmd": "run", "audio": sample(), "mode": "transcribe" }));
+            client.wait_for(json!({ "state": "transcribing" }));
+        }
+        signal(daemon.0.id(), Signal::TERM);
+        assert!(daemon.0.wait().unwrap().success(), "{stage}");
+        let log = home.read("log");
+        let last: Vec<_> = log.lines().rev().take(2).collect();
+        assert!(
+            last[1].ends_with("whisper has freed its model") && last[0].ends_with("stopped"),
+            "{stage}: {log}"
+        );
+    }
+}

@@ -3,6 +3,8 @@
 use std::io::Write;
 use std::time::Duration;
 
+use rustix::process::Signal;
+
 use crate::support::home::{DAEMON, NULL};
 use crate::support::*;
 use crate::tool_loop::{HANG, hung_child};
@@ -157,4 +159,50 @@ fn a_damaged_or_later_file_is_kept_aside() {
             );
         }
     }
+}
+
+#[test]
+fn a_timer_is_acknowledged_while_the_disk_hangs_and_survives_a_kill() {
+    const TIMERS: &str = ".local/state/stt-assistant/timers.json";
+    let mut daemon = Daemon::start(NULL);
+    daemon.run("set a tea timer for an hour").worked();
+    let home = daemon.home.clone();
+    home.wait_for_text(TIMERS, "tea");
+    let hanging = [
+        "-f",
+        "-o",
+        "/dev/null",
+        "-e",
+        "trace=fsync",
+        "-e",
+        "inject=fsync:delay_enter=600s",
+    ];
+    let log = std::fs::File::create(home.path("strace.err")).unwrap();
+    let mut slow_disk = Process::spawn(
+        home.command("strace")
+            .args(hanging)
+            .args(["-p", &daemon.pid().to_string()])
+            .stderr(log),
+    );
+    home.wait_for_text("strace.err", "attached");
+
+    assert_eq!(
+        daemon.run("set a rice timer for an hour").worked(),
+        "Timer for rice set for 1 hour."
+    );
+    daemon.run("cancel the tea timer").worked();
+    signal(daemon.pid(), Signal::KILL);
+    slow_disk.0.kill().unwrap();
+    daemon.process.0.wait().unwrap();
+    assert!(!home.read(TIMERS).contains("rice"));
+
+    let mut daemon = home.start(NULL);
+    let timers = daemon.hello["timers"].as_array().unwrap();
+    assert_eq!((timers.len(), &timers[0]["label"]), (1, &json!("rice")));
+    daemon.stop();
+    assert!(home.read(TIMERS).contains("rice"));
+    let mut left = std::fs::read_dir(home.path("run/stt-assistant"))
+        .unwrap()
+        .flatten();
+    assert!(!left.any(|file| file.file_name().to_string_lossy().starts_with("unsaved")));
 }

@@ -31,6 +31,7 @@ use super::warmer::Warmer;
 use crate::audio::microphone::Signal;
 use crate::executor::dictation::Aim;
 use crate::gate::{Attempts, Report};
+use crate::hearing::recogniser::WhisperThread;
 use crate::masking::Masker;
 use crate::turn::{Input, JobId, Machine, NextStep, Progress, Verdict};
 
@@ -66,6 +67,7 @@ pub struct Router {
     reports: mpsc::Receiver<Report>,
     timer_events: mpsc::Receiver<Event>,
     reloads: reload::Reloads,
+    whisper_thread: WhisperThread,
 }
 
 impl Router {
@@ -204,6 +206,8 @@ impl Router {
             self.builder.gate_memory.ledger.flush(),
             tools.timers.flush()
         );
+        // Last, since an encoder pass must be waited out, and all else is saved by then.
+        drop(self.whisper_thread);
     }
 }
 

@@ -48,8 +48,10 @@ impl Router {
         messages: mpsc::Sender<Message>,
     ) -> Result<Self, Box<dyn std::error::Error>> {
         let board = HealthBoard::default();
-        let state_folder = StateFolder::new(&paths::state_folder(), board.part("storage"));
+        let state_folder = StateFolder::new(&paths::state_folder(), board.part("storage"))
+            .with_spares_in(&stt_protocol::runtime_folder());
         files::remove_unfinished(state_folder.path());
+        let (whisper, whisper_thread) = Whisper::spawn(board.part("stt"))?;
         let (timer_sender, timer_events) = mpsc::channel(INBOX);
         let timers = Timers::open(&state_folder, timer_sender)?;
         let history = History::open(&state_folder);
@@ -64,7 +66,7 @@ impl Router {
             gate_memory,
             recent: Recent::default(),
             desk: Desk::default(),
-            whisper: Whisper::spawn(board.part("stt"))?,
+            whisper,
             embedder: Embedder::new(
                 board.part("meaning"),
                 paths::cache_folder().join("embeddings.safetensors"),
@@ -120,6 +122,7 @@ impl Router {
             last: json!({ "text": null, "dictation": null }),
             reports,
             timer_events,
+            whisper_thread,
             reloads,
         };
         router.connect();

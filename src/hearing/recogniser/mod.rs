@@ -15,7 +15,7 @@ use stt_common::models::Model;
 use stt_common::system::health::Reporter;
 #[cfg(test)]
 pub use whisper::sample_audio;
-pub use whisper::{Whisper, cpu_features};
+pub use whisper::{Whisper, WhisperThread, cpu_features, whisper_device};
 
 use super::piece::Piece;
 use super::transcript::Transcript;

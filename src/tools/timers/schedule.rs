@@ -163,7 +163,7 @@ impl Timers {
             return;
         }
         // A timer is saved as fired before it is announced, so that no crash makes it fire twice.
-        let _ = self.flush().await;
+        let _ = self.secure().await;
         for Removed { timer, deadline } in due {
             self.note_fired(timer.clone());
             let missed = deadline < self.opened || now - deadline > LATE_SECS;
@@ -219,7 +219,7 @@ impl Timers {
             edited.collect()
         });
         self.announce(TimerAction::Changed, &edited).await;
-        let _ = self.flush().await;
+        let _ = self.secure().await;
         edited
     }
 
@@ -231,7 +231,7 @@ impl Timers {
 
     pub async fn set_stopwatch(&self, stopwatch: Option<Stopwatch>) {
         self.change(|running, _| running.stopwatch = stopwatch);
-        let _ = self.flush().await;
+        let _ = self.secure().await;
     }
 
     pub async fn cancel(&self, chosen: &[Timer]) -> Vec<Removed> {
@@ -240,7 +240,7 @@ impl Timers {
             self.send(TimerAction::Cancelled, timer.clone(), false)
                 .await;
         }
-        let _ = self.flush().await;
+        let _ = self.secure().await;
         removed
     }
 
@@ -258,7 +258,7 @@ impl Timers {
             Ok(restored)
         })?;
         self.announce(TimerAction::Set, &restored).await;
-        let _ = self.flush().await;
+        let _ = self.secure().await;
         Ok(())
     }
 
@@ -283,6 +283,10 @@ impl Timers {
                 running.timers.splice(..0, unheard.into_iter().map(once));
             });
         }
+    }
+
+    pub async fn secure(&self) -> std::io::Result<()> {
+        self.store.secure().await
     }
 
     pub async fn flush(&self) -> std::io::Result<()> {

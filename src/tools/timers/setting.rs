@@ -97,11 +97,11 @@ fn first_round(moment: Moment, repeat: &str) -> Option<(DateTime, Repeat)> {
     Some((start.to_datetime(moment.time.unwrap_or(USUAL_TIME)), repeat))
 }
 
-/// `text` tells of it, once it is on the schedule and on the disk.
+/// `text` tells of it, once it is on the schedule and would survive a kill.
 pub async fn add(timers: Timers, timer: Timer, mut text: String, replies: Replies) -> Done {
     let added = timers.add(timer).await;
     let added = added.map_err(|_| say!(replies, "timers-too-many", most = MAX_TIMERS))?;
-    if timers.flush().await.is_err() {
+    if timers.secure().await.is_err() {
         text = say!(replies, "timer-unsaved", reply = text.trim_end_matches('.'));
     }
     Ok(Output::with_data(text, json!(added)).undone_by(async move {

@@ -1,9 +1,10 @@
-//! The microphone, the speech model, and the CPU features that whisper uses.
+//! The microphone, the speech model, and what whisper runs on.
 
 use std::net::TcpStream;
 use std::time::Duration;
 
 use stt_common::config;
+use stt_common::models::engine::has_gpu;
 use stt_common::models::{self, MEANING_MODEL, Model};
 use stt_common::sound::device::{Device, Input};
 use stt_common::sound::{DeviceError, RATE, rms};
@@ -126,4 +127,24 @@ pub fn cpu() -> Check {
             REBUILD,
         )
     }
+}
+
+/// `None` if the daemon does not run here, which `cpu` reports.
+pub fn device() -> Option<Check> {
+    let mut daemon = std::process::Command::new(installed_program("stt-daemon")?);
+    let answer = daemon
+        .arg("--device")
+        .output()
+        .ok()
+        .filter(|answer| answer.status.success())?;
+    let device = String::from_utf8_lossy(&answer.stdout);
+    let detail = format!("whisper runs on {}", device.trim());
+    Some(match detail.split_once("; ") {
+        Some((cause, next_step)) => Check::warn("device", cause, next_step),
+        None if detail.ends_with("the CPU") && has_gpu() => Check::ok(
+            "device",
+            format!("{detail}; the manual's page on installing has builds for this machine's GPU"),
+        ),
+        None => Check::ok("device", detail),
+    })
 }

@@ -104,6 +104,7 @@ pub fn run(socket: &Path, config_file: Option<&Path>, json: bool) -> Outcome {
         hearing::model(&config.stt),
         hearing::cpu(),
     ];
+    checks.extend(config.stt.url.is_none().then(hearing::device).flatten());
     checks.extend(config.executor.meaning.then(hearing::meaning));
     block_on(async {
         checks.extend(llm::checks(&config, daemon.as_ref()).await);

@@ -7,6 +7,7 @@ pub mod health;
 pub mod http;
 pub mod orphans;
 pub mod process;
+mod spare_copy;
 pub mod stamped;
 pub mod state_folder;
 pub mod store;

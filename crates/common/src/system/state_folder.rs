@@ -4,14 +4,17 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use sha2::{Digest, Sha256};
 use tokio::sync::Notify;
 
 use super::health::Reporter;
-use super::lock;
+use super::spare_copy::SpareCopy;
+use super::{files, lock};
 
 #[derive(Clone)]
 pub struct StateFolder {
     path: PathBuf,
+    spares: Option<PathBuf>,
     faults: Arc<Mutex<Faults>>,
     written: Arc<Notify>,
     health: Reporter,
@@ -30,10 +33,31 @@ impl StateFolder {
         health.ok(path.display().to_string());
         Self {
             path: path.to_owned(),
+            spares: None,
             faults: Arc::default(),
             written: Arc::default(),
             health,
         }
+    }
+
+    /// `runtime_folder` gets a copy of what must not wait for a slow disk.
+    pub fn with_spares_in(self, runtime_folder: &Path) -> Self {
+        // Others could plant a copy in a folder that is not the user's own.
+        let is_own = files::claim_private_folder(runtime_folder).is_ok();
+        Self {
+            spares: is_own.then(|| runtime_folder.to_owned()),
+            ..self
+        }
+    }
+
+    /// The name has a digest of this folder's path, as daemons may share a runtime folder.
+    pub(super) fn spare_of(&self, file: &str) -> Option<SpareCopy> {
+        let digest = Sha256::digest(self.path.as_os_str().as_encoded_bytes());
+        let name = format!(
+            "unsaved-{:08x}-{file}",
+            u32::from_be_bytes(*digest.first_chunk()?)
+        );
+        Some(SpareCopy::at(self.spares.as_ref()?.join(name)))
     }
 
     pub fn path(&self) -> &Path {

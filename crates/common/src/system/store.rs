@@ -5,7 +5,7 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -13,10 +13,14 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::backoff::Backoff;
+use super::spare_copy::{Revision, SpareCopy};
 use super::state_folder::StateFolder;
 use super::{blocking, files, lock};
 
 const LONGEST_RETRY: Duration = Duration::from_secs(10);
+
+/// An idle disk takes less than this for a write, and nobody notices it.
+const QUICK_WRITE: Duration = Duration::from_millis(15);
 
 pub trait Document: Default + Serialize + DeserializeOwned + Send + 'static {
     const FILE: &str;
@@ -33,6 +37,9 @@ struct Versioned<T> {
 pub struct Store<T> {
     path: PathBuf,
     value: Mutex<T>,
+    /// It changes only while `value` is locked.
+    revision: AtomicU64,
+    spare: Option<SpareCopy>,
     dirty: AtomicBool,
     /// Held while writing. True if the last write failed.
     failing: Mutex<bool>,
@@ -60,14 +67,22 @@ impl<T: Document> Store<T> {
             ));
             T::default()
         });
-        Arc::new(Self {
+        let spare = folder.spare_of(T::FILE);
+        let unsaved = spare.as_ref().and_then(|spare| load(spare.path()?).ok());
+        let store = Arc::new(Self {
             path,
             value: value.into(),
+            revision: 0.into(),
+            spare,
             dirty: false.into(),
             failing: false.into(),
             protected,
             folder: folder.clone(),
-        })
+        });
+        if let Some(unsaved) = unsaved {
+            store.update(|value| *value = unsaved);
+        }
+        store
     }
 
     pub fn read<R>(&self, read: impl FnOnce(&T) -> R) -> R {
@@ -76,7 +91,10 @@ impl<T: Document> Store<T> {
 
     /// Changes the value now and writes it in the background. Changes made meanwhile share a write.
     pub fn update<R>(self: &Arc<Self>, change: impl FnOnce(&mut T) -> R) -> R {
-        let result = change(&mut lock(&self.value));
+        let mut value = lock(&self.value);
+        let result = change(&mut value);
+        self.revision.fetch_add(1, Ordering::SeqCst);
+        drop(value);
         let was_dirty = self.dirty.swap(true, Ordering::SeqCst);
         if !was_dirty {
             let store = Arc::clone(self);
@@ -89,6 +107,36 @@ impl<T: Document> Store<T> {
     pub async fn flush(self: &Arc<Self>) -> io::Result<()> {
         let store = Arc::clone(self);
         blocking(move || store.write()).await
+    }
+
+    /// Waits until every change so far would survive a kill of this process. That takes no longer
+    /// when the disk is busy, unless there is no runtime folder.
+    pub async fn secure(self: &Arc<Self>) -> io::Result<()> {
+        let mut flush = std::pin::pin!(self.flush());
+        if let Ok(flushed) = tokio::time::timeout(QUICK_WRITE, &mut flush).await {
+            return flushed;
+        }
+        let store = Arc::clone(self);
+        match blocking(move || store.write_spare()).await {
+            Ok(()) => Ok(()),
+            Err(_) => flush.await,
+        }
+    }
+
+    fn write_spare(&self) -> io::Result<()> {
+        let spare = self.spare.as_ref().ok_or(io::ErrorKind::NotFound)?;
+        let (revision, json) = self.serialised()?;
+        spare.write(revision, &json)
+    }
+
+    fn serialised(&self) -> io::Result<(Revision, Vec<u8>)> {
+        self.read(|body| {
+            let json = serde_json::to_vec(&Versioned {
+                version: T::VERSION,
+                body,
+            })?;
+            Ok((self.revision.load(Ordering::SeqCst), json))
+        })
     }
 
     /// As `flush`, where there is no task to wait in.
@@ -130,16 +178,15 @@ impl<T: Document> Store<T> {
                 "the file there could not be read or moved aside",
             ));
         }
-        let json = self.read(|body| {
-            serde_json::to_vec(&Versioned {
-                version: T::VERSION,
-                body,
-            })
-        })?;
+        let (revision, json) = self.serialised()?;
         if let Some(folder) = self.path.parent() {
             files::create_folders(folder)?;
         }
-        files::write_atomic(&self.path, &json, 0o600)
+        files::write_atomic(&self.path, &json, 0o600)?;
+        if let Some(spare) = &self.spare {
+            spare.note_on_disk(revision);
+        }
+        Ok(())
     }
 }
 

@@ -5,9 +5,23 @@
 /// # Errors
 /// The CPU is too old for this build.
 pub fn cpu_features() -> Result<&'static str, String> {
+    check()?;
+    Ok(whisper_rs::print_system_info())
+}
+
+/// What whisper runs on, in words that follow "on".
+///
+/// # Errors
+/// The CPU is too old for this build.
+pub fn whisper_device() -> Result<String, String> {
+    check()?;
+    Ok(super::gpu::device().to_string())
+}
+
+pub(super) fn check() -> Result<(), String> {
     let lacking = missing().join(", ");
     if lacking.is_empty() {
-        return Ok(whisper_rs::print_system_info());
+        return Ok(());
     }
     Err(format!(
         "this CPU lacks {lacking}, which this build of whisper needs; \

@@ -6,6 +6,7 @@ use stt_common::models::{self, Model};
 use whisper_rs::{WhisperContext, WhisperContextParameters, WhisperError};
 
 use super::decoder::{Attempt, Decoder, Ending, POSITION, Repetition};
+use super::gpu::{self, Device};
 use super::{seam, steering};
 use crate::audio::{self, RATE};
 use crate::hearing::endpointing::{Cutter, WHOLE};
@@ -53,13 +54,14 @@ const UNSURE: f32 = -1.0;
 
 pub struct Engine {
     decoder: Decoder,
+    device: Device,
     /// Which of `WINDOWS` is tried first.
     first_window: usize,
 }
 
 impl Engine {
     pub fn load(settings: &config::Stt) -> Result<Self, String> {
-        super::cpu_features()?;
+        super::cpu::check()?;
         let path = Model::named(&settings.model)?.installed()?;
         let unusable = || {
             format!(
@@ -70,30 +72,47 @@ impl Engine {
         };
         // whisper.cpp aborts on some damaged files, and loads others with weights missing.
         models::verify_whisper(&path).map_err(|_| unusable())?;
-        whisper_rs::install_logging_hooks();
-        let mut parameters = WhisperContextParameters::default();
-        // Flash attention is slower on a CPU, and in a short window it attends to stale padding.
-        parameters.flash_attn(false);
-        let context = WhisperContext::new_with_params(&path, parameters).map_err(|_| unusable())?;
         let threads = match settings.threads {
             0 => std::thread::available_parallelism()
                 .map_or(2, usize::from)
                 .min(4),
             chosen => chosen,
         };
-        let mut decoder = Decoder::new(context, threads).map_err(|_| unusable())?;
+        let load_on = |device: &Device| {
+            let mut parameters = WhisperContextParameters::default();
+            parameters.use_gpu(matches!(device, Device::Gpu(_)));
+            // Flash attention is slower on a CPU, and in a short window it attends to stale padding.
+            parameters.flash_attn(false);
+            Decoder::new(WhisperContext::new_with_params(&path, parameters)?, threads)
+        };
+        let mut device = gpu::device().clone();
+        let mut loaded = load_on(&device);
+        if let (Err(_), Device::Gpu(name)) = (&loaded, &device) {
+            device = Device::CpuInstead(format!(
+                "the model did not load on {name}; free some of its memory, or take a smaller model"
+            ));
+            loaded = load_on(&device);
+        }
+        let mut decoder = loaded.map_err(|_| unusable())?;
+        if matches!(device, Device::CpuInstead(_)) {
+            tracing::warn!("whisper runs on {device}");
+        }
         // This is also the warm-up: the first pass faults its buffers in.
         let first_window = cheapest_good_window(&mut decoder)?;
         decoder.settings = settings.clone();
         Ok(Self {
             decoder,
+            device,
             first_window,
         })
     }
 
     pub fn describe(&self) -> String {
         let window = ["", ", wide window", ", full window"][self.first_window];
-        format!("{} threads{window}", self.decoder.threads.most)
+        format!(
+            "{} threads{window}, on {}",
+            self.decoder.threads.most, self.device
+        )
     }
 
     /// What the encoder takes for a second of audio.

@@ -3,16 +3,19 @@
 mod cpu;
 mod decoder;
 mod engine;
+mod gpu;
 mod sampling;
 mod seam;
 mod steering;
 mod threads;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, mpsc};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-pub use cpu::cpu_features;
+pub use cpu::{cpu_features, whisper_device};
 use engine::Engine;
 #[cfg(test)]
 pub use engine::sample_audio;
@@ -37,6 +40,8 @@ const SHORTEST_WORD: Duration = Duration::from_millis(300);
 
 enum Job {
     Configure(config::Stt),
+    /// Only wakes the thread, to find that it is to stop.
+    Stop,
     Decode {
         piece: Piece,
         reply: oneshot::Sender<Result<Transcript, String>>,
@@ -54,9 +59,25 @@ pub struct Whisper {
     encoding: Arc<Mutex<Duration>>,
 }
 
+/// Dropping this ends the thread and waits for it. A GPU's library frees its state at exit, and
+/// crashes if a model is still loaded or at work then.
+pub struct WhisperThread {
+    jobs: mpsc::Sender<Job>,
+    is_stopping: Arc<AtomicBool>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Drop for WhisperThread {
+    fn drop(&mut self) {
+        self.is_stopping.store(true, Ordering::Relaxed);
+        let _ = self.jobs.send(Job::Stop);
+        let _ = self.thread.take().map(JoinHandle::join);
+    }
+}
+
 impl Whisper {
     /// It loads nothing until it is configured.
-    pub fn spawn(health: Reporter) -> std::io::Result<Self> {
+    pub fn spawn(health: Reporter) -> std::io::Result<(Self, WhisperThread)> {
         let (jobs, inbox) = mpsc::channel();
         let encoding = Arc::default();
         health.report(PartStatus::Loading, "starting");
@@ -66,10 +87,17 @@ impl Whisper {
             engine: None,
             encoding: Arc::clone(&encoding),
         };
-        std::thread::Builder::new()
+        let is_stopping = Arc::<AtomicBool>::default();
+        let must_stop = Arc::clone(&is_stopping);
+        let thread = std::thread::Builder::new()
             .name("whisper".into())
-            .spawn(move || worker.run(inbox))?;
-        Ok(Self { jobs, encoding })
+            .spawn(move || worker.run(inbox, &|| must_stop.load(Ordering::Relaxed)))?;
+        let thread = WhisperThread {
+            jobs: jobs.clone(),
+            is_stopping,
+            thread: Some(thread),
+        };
+        Ok((Self { jobs, encoding }, thread))
     }
 
     /// Loads the model, or frees it if `settings` name a server. Pieces that arrive meanwhile wait.
@@ -110,17 +138,21 @@ struct Worker {
 }
 
 impl Worker {
-    fn run(mut self, inbox: mpsc::Receiver<Job>) {
-        for job in inbox {
+    fn run(mut self, inbox: mpsc::Receiver<Job>, must_stop: &dyn Fn() -> bool) {
+        for job in inbox.iter().take_while(|_| !must_stop()) {
             match job {
+                Job::Stop => {}
                 Job::Configure(settings) => self.configure(settings),
                 Job::Decode { reply, .. } if reply.is_closed() => {}
                 Job::Decode { piece, reply, span } => {
-                    let decoded = span.in_scope(|| self.decode(piece, &|| reply.is_closed()));
+                    let is_abandoned = || reply.is_closed() || must_stop();
+                    let decoded = span.in_scope(|| self.decode(piece, &is_abandoned));
                     let _ = reply.send(decoded);
                 }
             }
         }
+        drop(self.engine);
+        tracing::debug!("whisper has freed its model");
     }
 
     fn configure(&mut self, settings: config::Stt) {
