@@ -1,0 +1,13 @@
+selection-corrected = Selección corregida.
+selection-rewrote = Selección reescrita.
+selection-translated = Selección traducida.
+selection-terminal = El texto de una terminal no se puede reemplazar.
+selection-unchanged = El modelo dejó el texto tal cual.
+selection-focus-moved = El foco pasó a otra ventana, así que no toqué el texto.
+selection-elsewhere = El texto reescrito está en otra ventana.
+selection-restored = El texto está como antes.
+selection-cut-short = El modelo no dio un texto completo, así que no toqué el tuyo.
+selection-none = No hay texto seleccionado; selecciónalo y pídemelo otra vez.
+selection-too-long = Selecciona un texto de { $most } caracteres como máximo.
+selection-added-lines = El modelo añadió líneas por su cuenta, así que no toqué tu texto; prueba con un modelo más grande.
+selection-no-model = Para reescribir hace falta un modelo de lenguaje; ejecuta `sttctl setup` y pon executor.kind en "llm".
