@@ -1,0 +1,13 @@
+selection-corrected = Ho corretto il testo selezionato.
+selection-rewrote = Ho riscritto il testo selezionato.
+selection-translated = Ho tradotto il testo selezionato.
+selection-terminal = In un terminale non posso sostituire il testo.
+selection-unchanged = Il modello ha lasciato il testo com'è.
+selection-focus-moved = Adesso è attiva un'altra finestra, quindi ho lasciato il testo com'è.
+selection-elsewhere = Il testo riscritto è in un'altra finestra.
+selection-restored = Il testo è tornato com'era.
+selection-cut-short = Il modello non ha dato un testo completo, quindi ho lasciato il tuo com'è.
+selection-none = Non c'è testo selezionato; selezionalo e ripeti.
+selection-too-long = Seleziona un testo di { $most } caratteri al massimo.
+selection-added-lines = Il modello ha aggiunto righe sue, quindi ho lasciato il testo com'è; prova con un modello più grande.
+selection-no-model = Per riscrivere serve un modello linguistico; esegui `sttctl setup` e imposta executor.kind su "llm".
