@@ -1,0 +1,13 @@
+selection-corrected = De selectie is verbeterd.
+selection-rewrote = De selectie is herschreven.
+selection-translated = De selectie is vertaald.
+selection-terminal = Tekst in een terminal kan ik niet vervangen.
+selection-unchanged = Het model heeft de tekst zo gelaten.
+selection-focus-moved = Er is een ander venster actief geworden, dus ik heb de tekst zo gelaten.
+selection-elsewhere = De herschreven tekst staat in een ander venster.
+selection-restored = De tekst is weer zoals hij was.
+selection-cut-short = Het model gaf geen volledige tekst, dus ik heb die van jou zo gelaten.
+selection-none = Er is geen tekst geselecteerd; selecteer iets en zeg het nog eens.
+selection-too-long = Selecteer een tekst van hooguit { $most } tekens.
+selection-added-lines = Het model voegde zelf regels toe, dus ik heb je tekst zo gelaten; probeer een groter model.
+selection-no-model = Voor herschrijven is een taalmodel nodig; voer `sttctl setup` uit en zet executor.kind op "llm".
