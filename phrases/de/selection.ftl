@@ -1,0 +1,13 @@
+selection-corrected = Ich habe den Text korrigiert.
+selection-rewrote = Ich habe den Text umformuliert.
+selection-translated = Ich habe den Text übersetzt.
+selection-terminal = In einem Terminal lässt sich Text nicht ersetzen.
+selection-unchanged = Das Modell hat am Text nichts geändert.
+selection-focus-moved = Inzwischen ist ein anderes Fenster aktiv, deshalb bleibt der Text, wie er ist.
+selection-elsewhere = Der umformulierte Text ist in einem anderen Fenster.
+selection-restored = Der Text ist wieder wie vorher.
+selection-cut-short = Das Modell hat keinen vollständigen Text geliefert, deshalb bleibt deiner, wie er ist.
+selection-none = Es ist kein Text markiert; markiere ihn und sag es noch einmal.
+selection-too-long = Markiere einen Text mit höchstens { $most } Zeichen.
+selection-added-lines = Das Modell hat eigene Zeilen hinzugefügt, deshalb bleibt dein Text, wie er ist; versuch es mit einem größeren Modell.
+selection-no-model = Zum Umformulieren brauche ich ein Sprachmodell; führe `sttctl setup` aus und setze executor.kind auf "llm".
