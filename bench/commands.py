@@ -67,7 +67,9 @@ class Trial:
         return bool(self.calls) and all(_fits(self.row.expect, call["tool"], call["args"]) for call in self.calls)
 
     def is_offer(self) -> bool:
-        return str(self.result["result"]).startswith("Did you mean")
+        """In every language, "Did you mean" is the question that quotes a command."""
+        is_question = self.result.get("error", {}).get("code") == "needs_answer"
+        return is_question and any(mark in self.result["result"] for mark in '"„“«‘')
 
     def asks_for_a_value(self) -> bool:
         return self.result.get("error", {}).get("code") == "needs_answer" and not self.is_offer()

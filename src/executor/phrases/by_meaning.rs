@@ -151,7 +151,7 @@ impl<'a> Judge<'a> {
         }
         let text = self.matcher.words()[words.clone()].join(" ");
         self.embedder
-            .compare(&self.grammar.speller.written(&text), &examples)
+            .compare(&self.grammar.written(&text), &examples)
     }
 
     fn unrelated(&self, closeness: &[f32]) -> f32 {

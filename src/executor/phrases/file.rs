@@ -51,6 +51,8 @@ pub struct Words {
     pub hedges: Vec<String>,
     /// The endings by which a spoken name is known to be a web site.
     pub domains: Vec<String>,
+    /// Dropped from the start of a title, which they only lead up to, as "d'" does.
+    pub elided: Vec<String>,
     /// How the signs in a web address are said.
     pub signs: BTreeMap<String, String>,
     /// May stand between the values of a slot that takes several.
@@ -149,6 +151,7 @@ impl PhraseFile {
         words.negations.extend(more.words.negations);
         words.hedges.extend(more.words.hedges);
         words.domains.extend(more.words.domains);
+        words.elided.extend(more.words.elided);
         words.signs.extend(more.words.signs);
         words.between.extend(more.words.between);
         words.replace.extend(more.words.replace);

@@ -29,6 +29,7 @@ pub type Schemas = HashMap<String, Value>;
 
 pub struct Compiled {
     pub template: Template,
+    pub unless: Option<Template>,
     pub anchors: Anchors,
     pub slots: Vec<(SlotName, Kind)>,
     pub calls: Vec<PhraseCall>,
@@ -63,6 +64,7 @@ pub struct Grammar {
     pub speller: Speller,
     pub counting: Counting,
     pub vocabulary: HashMap<String, usize>,
+    with_accents: HashMap<String, String>,
     /// The words of the vocabulary, by their index.
     pub words: Vec<Spoken>,
     pub pronouncer: Pronouncer,
@@ -75,12 +77,15 @@ pub struct Grammar {
     pub qualifiers: HashSet<String>,
     pub domains: Vec<String>,
     pub signs: BTreeMap<String, String>,
+    pub elided: Vec<String>,
     /// What may come before a command, as "hey" does.
     pub opening: Template,
     /// What makes a question a request, as "could you" does.
     pub request: Template,
     /// The first words of a phrase that is a request in itself, as "can I" are.
     pub asks_for: Template,
+    /// The last words that make one too, as "will you" does.
+    pub request_after: Template,
     /// What may come after a command.
     pub closing: Template,
     /// What joins two commands.
@@ -122,6 +127,7 @@ impl Grammar {
             speller: Speller::new(&file.words),
             counting: Counting::new(&file.numbers, &speller),
             vocabulary: HashMap::new(),
+            with_accents: HashMap::new(),
             words: Vec::new(),
             pronouncer: Pronouncer::new(language, &file.words, &speller),
             number_words: Vec::new(),
@@ -129,11 +135,13 @@ impl Grammar {
             first_words: HashSet::new(),
             reserved: spelt(&file.words.reserved),
             qualifiers: spelt(&file.words.qualifiers),
+            elided: file.words.elided.clone(),
             signs: file.words.signs.clone(),
             domains: file.words.domains.clone(),
             opening: rule("opening", true)?,
             request: rule("request", false)?,
             asks_for: rule("asks_for", false)?,
+            request_after: rule("request_after", false)?,
             closing: rule("closing", true)?,
             joiner: rule("joiner", false)?,
             before_answer: rule("before_answer", true)?,
@@ -166,10 +174,19 @@ impl Grammar {
         grammar.when = grammar.compile_when(file, &mut compiler)?;
         grammar.intents = Intents::compile(file, &grammar, &mut compiler, schemas)?;
         grammar.vocabulary = compiler.vocabulary;
+        grammar.with_accents = compiler.with_accents;
         grammar.complete_vocabulary();
         grammar.add_without_values(users_templates, schemas);
         grammar.index_phrases();
         Ok(grammar)
+    }
+
+    /// Spelt words, as a person would write them.
+    pub fn written(&self, spelt: &str) -> String {
+        let words = spelt
+            .split(' ')
+            .map(|word| self.with_accents.get(word).map_or(word, String::as_str));
+        self.speller.written(&words.collect::<Vec<_>>().join(" "))
     }
 
     fn index_phrases(&mut self) {
@@ -215,7 +232,17 @@ impl Grammar {
         schemas: &Schemas,
     ) -> Result<usize, String> {
         let calls = calls_of(phrase).map_err(|cause| about_phrase(phrase, &cause))?;
-        let mut size = 0;
+        let unless = phrase
+            .unless
+            .as_ref()
+            .map(|source| match compiler.compile(source)? {
+                template if template.slots.is_empty() => Ok(template),
+                _ => Err("`unless` cannot have slots".to_owned()),
+            });
+        let unless = unless
+            .transpose()
+            .map_err(|cause| about_phrase(phrase, &cause))?;
+        let mut size = unless.as_ref().map_or(0, |unless| unless.size);
         for source in &phrase.say {
             let compiled = compiler
                 .compile(source)
@@ -227,7 +254,10 @@ impl Grammar {
                 })
             })?;
             size += compiled.template.size;
-            self.phrases.push(compiled);
+            self.phrases.push(Compiled {
+                unless: unless.clone(),
+                ..compiled
+            });
         }
         self.listing.push(PhraseListing {
             language: self.language.clone(),
@@ -267,6 +297,7 @@ impl Grammar {
                 Some(omitter.apply(&phrase.template.root)).filter(|root| !root.can_be_empty())?;
             Some(Compiled {
                 template: phrase.template.with_root(root),
+                unless: phrase.unless.clone(),
                 anchors: None,
                 slots: phrase.slots.clone(),
                 calls: phrase.calls.clone(),
@@ -302,6 +333,7 @@ impl Grammar {
         }
         Ok(Compiled {
             template,
+            unless: None,
             anchors: None,
             slots,
             calls: calls.to_vec(),

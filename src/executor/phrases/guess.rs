@@ -138,7 +138,7 @@ fn by_sound(grammar: &Grammar, matcher: &Matcher<'_>, world: &dyn World) -> Opti
             .filter(|_| certainty == Certainty::Sure)
     };
     let calls = exact.commands(false).or_else(incomplete)?;
-    let like = grammar.speller.written(respelt.text.trim_end_matches('?'));
+    let like = grammar.written(respelt.text.trim_end_matches('?'));
     // A template allows sentences that nobody would say, and its example reads better.
     let phrase = &grammar.phrases[respelt.phrase];
     let example = grammar.listing[phrase.listed].examples.first();

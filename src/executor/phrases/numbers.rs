@@ -173,6 +173,15 @@ impl Counting {
         match self.digits(first) {
             Some(open) => {
                 readings.push((at + 1, open));
+                // "1 500", where a point is not the decimal mark.
+                let is_group = |word: &&String| {
+                    word.len() == 3 && first.len() <= 3 && self.decimal_mark == Some(',')
+                };
+                let group = words
+                    .get(at + 1)
+                    .filter(is_group)
+                    .and_then(|word| word.parse::<u16>().ok());
+                readings.extend(group.map(|group| (at + 2, open * 1e3 + f64::from(group))));
                 // "2 million"
                 let scales = self.names.read(words, at + 1).into_iter();
                 let scales = scales.filter(|(_, name)| [1e3, 1e6, 1e9].contains(name));

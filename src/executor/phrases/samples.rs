@@ -24,7 +24,7 @@ pub fn sentences(phrase: &Compiled, grammar: &Grammar) -> Vec<String> {
         if writer.news(&words) == 0 || count > MAX_WORDS {
             return sentences;
         }
-        sentences.push(grammar.speller.written(&words.join(" ")));
+        sentences.push(grammar.written(&words.join(" ")));
         writer.used.extend(words);
     }
 }

@@ -75,6 +75,11 @@ impl Speller {
     }
 }
 
+/// Whether `written` is `word`, but for its case, accents and apostrophes.
+pub fn is_spelling_of(written: &str, word: &str) -> bool {
+    matches!(&split(written)[..], [only] if only.text == word)
+}
+
 /// Whether it belongs to a script without spaces: Thai, kana or Han.
 pub fn is_unspaced(c: char) -> bool {
     matches!(c, '\u{e00}'..='\u{e7f}' | '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}')

@@ -159,7 +159,7 @@ fn choices(matcher: &Matcher<'_>, grammar: &Grammar, world: &dyn World) -> Optio
         })
     };
     let written = |text: String| {
-        let sentence = capitalised(&grammar.speller.written(text.trim_end_matches('?')));
+        let sentence = capitalised(&grammar.written(text.trim_end_matches('?')));
         sentence + if text.ends_with('?') { "?" } else { "." }
     };
     let alikes = matcher.sound_alikes(2 * CHOICES).into_iter();

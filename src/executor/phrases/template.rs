@@ -5,7 +5,7 @@ use std::iter::Peekable;
 use std::str::Chars;
 use std::sync::Arc;
 
-use super::speller::Speller;
+use super::speller::{Speller, Word, is_spelling_of};
 
 /// Limits on a template with its rules written out. They bound the time that matching takes.
 const MAX_DEPTH: usize = 24;
@@ -87,6 +87,8 @@ pub struct Compiler<'a> {
     rules: &'a BTreeMap<String, String>,
     compiled_rules: HashMap<String, Template>,
     pub vocabulary: HashMap<String, usize>,
+    /// How the templates write the words that have accents.
+    pub with_accents: HashMap<String, String>,
     /// The rules that the last error arose in, the innermost first.
     pub failed_rules: Vec<String>,
 }
@@ -106,6 +108,7 @@ impl<'a> Compiler<'a> {
             rules,
             compiled_rules: HashMap::new(),
             vocabulary: HashMap::new(),
+            with_accents: HashMap::new(),
             failed_rules: Vec::new(),
         }
     }
@@ -149,7 +152,16 @@ impl<'a> Compiler<'a> {
             }
             let literal: String =
                 std::iter::from_fn(|| parse.rest.next_if(|c| !"()[]<>{}|".contains(*c))).collect();
-            for word in self.speller.spell(&literal) {
+            for Word { text: word, span } in self.speller.words(&literal) {
+                let written = &literal[span];
+                if !written.is_ascii()
+                    && written.chars().count() > 1
+                    && is_spelling_of(written, &word)
+                {
+                    self.with_accents
+                        .entry(word.clone())
+                        .or_insert(written.to_owned());
+                }
                 let next = self.vocabulary.len();
                 sequence.push(Node::Word(*self.vocabulary.entry(word).or_insert(next)));
                 parse.size += 1;

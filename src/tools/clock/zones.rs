@@ -53,9 +53,14 @@ static PLACES: LazyLock<HashMap<String, Place>> = LazyLock::new(|| {
         };
         places.insert(key(country), place);
     }
-    let aliases: BTreeMap<String, String> =
-        toml::from_str(include_str!("places.toml")).expect("a test parses the places");
-    for (zone, names) in aliases {
+    let aliases = [
+        include_str!("places_abroad.toml"),
+        include_str!("places.toml"),
+    ]
+    .map(|file| {
+        toml::from_str::<BTreeMap<String, String>>(file).expect("a test parses the places")
+    });
+    for (zone, names) in aliases.into_iter().flatten() {
         for name in names.split(',') {
             let spoken = name.split_once('(').map_or(name, |(spoken, _)| spoken);
             let place = Place {
@@ -120,6 +125,7 @@ mod tests {
             ("asia/tokyo", "Asia/Tokyo"),
             ("São Paulo", "America/Sao_Paulo"),
             ("Japan", "Asia/Tokyo"),
+            ("Nueva York", "America/New_York"),
             ("Sydney, Australia", "Australia/Sydney"),
             ("the Pacific time zone", "America/Los_Angeles"),
             ("EST", "America/New_York"),

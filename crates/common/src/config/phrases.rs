@@ -23,6 +23,9 @@ pub struct Phrases {
 pub struct Phrase {
     #[serde(deserialize_with = "one_or_many")]
     pub say: Vec<String>,
+    /// Words that rule the phrase out, wherever they stand in the command.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unless: Option<String>,
     /// What `sttctl phrases` shows. Those of a user's phrase are also matched by their meaning.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub examples: Vec<String>,

@@ -317,6 +317,13 @@ impl<'a> Matcher<'a> {
     ) -> Option<Vec<Call>> {
         let root = &phrase.template.root;
         let start = each(starts).find(|&start| self.spans(root, start, end, phrase))?;
+        if phrase
+            .unless
+            .as_ref()
+            .is_some_and(|unless| self.is_said_within(unless, start..end))
+        {
+            return None;
+        }
         let mut slots = Map::new();
         self.capture(root, start, end, phrase, &mut slots)?;
         let calls: Vec<_> = phrase
@@ -332,12 +339,23 @@ impl<'a> Matcher<'a> {
         });
         let asks_for = self.advance(&self.grammar.asks_for.root, only(start), None) & !only(start);
         let last = each(self.advance(&self.grammar.closing.root, only(end), None)).next_back()?;
+        let ends_as_request = (end..last).any(|at| {
+            self.advance(&self.grammar.request_after.root, only(at), None) & !only(at) != 0
+        });
         let is_question = !requested
+            && !ends_as_request
             && asks_for == 0
             && (start + 1..=last).any(|position| self.gap_before(position).contains('?'))
             && !(has_text && self.is_question_in_text(start, last, &slots));
         let asks_about_a_change = is_question && calls.iter().any(|call| self.world.mutates(call));
         (!asks_about_a_change).then_some(calls)
+    }
+
+    fn is_said_within(&self, template: &Template, words: Range<usize>) -> bool {
+        words.clone().any(|start| {
+            let mut ends = each(self.advance(&template.root, only(start), None));
+            ends.any(|end| end > start && end <= words.end)
+        })
     }
 
     /// Whether each question mark between these positions belongs to a slot's free text.

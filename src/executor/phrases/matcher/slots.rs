@@ -285,7 +285,16 @@ impl Matcher<'_> {
                 runs.find(|(run_end, _)| *run_end == end)?.1.into()
             }
             Kind::Url => self.address(start, end)?.into(),
-            Kind::Name | Kind::Title | Kind::App | Kind::Zone => self.original(start, end).into(),
+            Kind::Title => {
+                let title = self.original(start, end).replace('’', "'");
+                let rest = self
+                    .grammar
+                    .elided
+                    .iter()
+                    .find_map(|word| title.strip_prefix(word));
+                rest.unwrap_or(&title).into()
+            }
+            Kind::Name | Kind::App | Kind::Zone => self.original(start, end).into(),
             // "A note for me" and "a note of that" do not say what to write.
             Kind::Text if self.is_only_filler(start, end) => return None,
             Kind::Text => {

@@ -195,6 +195,10 @@ impl Matcher<'_> {
             let is_article = |word: usize| self.grammar.words[word].role == Role::Article;
             step.sounds.is_empty() && matches!(step.taken, Taken::Word(word) if is_article(word))
         };
+        // "The search took long" is no search.
+        let has_free_text = steps
+            .iter()
+            .any(|step| matches!(step.taken, Taken::FreeText));
         // The "4" of "a timer for 4 pm" is no "for".
         let is_doubtful = |step: &Step| {
             let replaced = &heard.words[heard.words_in(&step.sounds)];
@@ -205,6 +209,7 @@ impl Matcher<'_> {
             .filter(|&at| matches!(steps[at].taken, Taken::FreeText))
             .filter_map(|at| steps[..at].iter().rfind(|step| !is_unheard_article(step)))
             .any(is_doubtful)
+            || (has_free_text && matches!(steps[0].taken, Taken::Stray))
             || steps.windows(2).any(|pair| {
                 matches!(
                     (&pair[0].taken, &pair[1].taken),
