@@ -1,7 +1,7 @@
 ## The microphone
 
 # The words in quotes must be a phrase of this language.
-microphone-muted = The microphone is muted. To get it back, hold the talk key and say "unmute the microphone", or use the sound settings.
+microphone-muted = The microphone is muted. To get it back, hold the talk key and say "unmute the microphone". Without a key, use the sound settings.
 microphone-on = The microphone is on.
 microphone-none = There is no microphone. Plug one in, or choose one in the sound settings.
 microphone-still-on = The microphone is still on. Mute it in the sound settings.

@@ -72,6 +72,9 @@ async fn jump(
             return Ok((reply("seek-left-track").into(), None));
         };
         let to = now.position().unwrap_or(from);
+        if seconds > 0 && to > from && now.length().is_some_and(|length| to >= length) {
+            return Ok((reply("seek-left-track").into(), None));
+        }
         let played = if player.is_playing() {
             began.elapsed().as_secs_f64()
         } else {

@@ -333,6 +333,102 @@ fn only_web_addresses_open_and_a_model_must_ask() {
 }
 
 #[test]
+fn a_search_stays_one_value_of_the_address_and_a_model_must_ask() {
+    let (llm, mut daemon) =
+        Llm::with_daemon("tools.search_url = 'https://find.example/?q={query}&l=1'");
+    script(&daemon.home, "xdg-open", "echo \"$@\" >> opened");
+    assert_eq!(
+        daemon.run("Search the web for R&D in Köln.").worked(),
+        "Sent a search for \"R&D in Köln\" to the browser."
+    );
+    daemon.home.wait_for_text(
+        "opened",
+        "https://find.example/?q=R%26D%20in%20K%C3%B6ln&l=1\n",
+    );
+    llm.will([call("web_search", json!({ "query": "secrets" }))]);
+    daemon.begin("surprise me");
+    assert_eq!(daemon.question()["tool"], "web_search");
+    for unfit in ["https://find.example/", "file:///{query}"] {
+        daemon
+            .home
+            .configure(&format!("{NULL}tools.search_url = '{unfit}'"));
+        let refusal = daemon.request(json!({ "cmd": "reload" }));
+        assert_has(&refusal["error"]["message"], "tools.search_url must be");
+    }
+}
+
+#[test]
+fn folders_open_by_their_purpose_or_their_name_and_files_never() {
+    let mut daemon = Daemon::start(NULL);
+    let home = daemon.home.clone();
+    script(&home, "xdg-open", "echo \"$@\" >> opened");
+    home.write(
+        ".config/user-dirs.dirs",
+        "XDG_DOWNLOAD_DIR=\"$HOME/Mes fichiers/Reçus\"\nXDG_MUSIC_DIR=\"$HOME/\"\nXDG_VIDEOS_DIR=\"$HOME/trap\"",
+    );
+    for file in [
+        "Mes fichiers/Reçus/a",
+        "Documents/a",
+        "tax-returns/a",
+        "trap",
+    ] {
+        home.write(file, "");
+    }
+    for (said, reply, folder) in [
+        (
+            "open my downloads",
+            "Opening the folder Reçus.",
+            "Mes fichiers/Reçus",
+        ),
+        (
+            "show me the documents folder",
+            "Opening the folder Documents.",
+            "Documents",
+        ),
+        (
+            "open the tax returns folder",
+            "Opening the folder tax-returns.",
+            "tax-returns",
+        ),
+        ("open my home folder", "Opening your home folder.", ""),
+    ] {
+        assert_eq!(daemon.run(said).worked(), reply);
+        home.wait_for_text("opened", &format!("{}\n", home.path(folder).display()));
+    }
+    for name in ["trap", "videos", "music", "config"] {
+        let turn = daemon.run(&format!("open the {name} folder"));
+        assert_has(turn.failed("tool_error"), "no folder called");
+    }
+    assert_eq!(home.read("opened").lines().count(), 4);
+}
+
+#[test]
+fn the_last_notes_are_read_without_their_dates_and_a_model_must_ask() {
+    let (llm, mut daemon) = Llm::with_daemon("");
+    assert_eq!(
+        daemon.run("read my notes").worked(),
+        "You have no notes yet."
+    );
+    daemon
+        .home
+        .write("notes.md", "oldest\n* by hand?\n\n# Heading\n---\n");
+    for text in ["buy milk", "call Kim"] {
+        daemon.run(&format!("take a note: {text}")).worked();
+    }
+    assert_eq!(
+        daemon.run("read my notes").worked(),
+        "Your last 3 notes, newest first: Call Kim. Buy milk. By hand?"
+    );
+    assert_eq!(
+        daemon.run("what was my last note").worked(),
+        "Your last note: Call Kim."
+    );
+    llm.will([call("note_read", json!({}))]);
+    daemon.begin("surprise me");
+    assert_eq!(daemon.question()["tool"], "note_read");
+}
+
+#[test]
 fn brightness_lock_and_power_go_through_logind_and_power_always_asks() {
     let home = Home::new();
     let logind = Logind::new(&home);
@@ -406,8 +502,27 @@ fn the_clipboard_on_a_compositor_that_started_later() {
 
 #[test]
 fn the_system_describes_itself_in_a_sentence() {
-    let turn = Daemon::start(NULL).run("system status");
+    let mut daemon = Daemon::start(NULL);
+    let turn = daemon.run("system status");
     assert!(turn.worked().starts_with("The ") && turn.text().contains("percent full"));
+    let has_battery = !turn.all("tool_result")[0]["structured"]["battery_percent"].is_null();
+    let of_battery = if has_battery {
+        "The battery is at "
+    } else {
+        "This computer has no battery."
+    };
+    for (said, start) in [
+        ("how's the battery", of_battery),
+        ("how much RAM am I using", "The memory is "),
+        ("how full is the disk", "The disk has "),
+        ("CPU usage", "The load is "),
+    ] {
+        let turn = daemon.run(said);
+        assert!(
+            turn.worked().starts_with(start) && !turn.text().contains(','),
+            "{turn:?}"
+        );
+    }
 }
 
 #[test]

@@ -88,6 +88,7 @@ fn files_of_format_1_open_whole() {
         "ledger.json",
         "timers.json",
         "ducked.json",
+        "muted.json",
         "turns.json",
         "taught-phrases.toml",
     ] {

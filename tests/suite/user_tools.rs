@@ -77,3 +77,78 @@ fn a_tool_that_prints_without_end_is_stopped() {
     daemon.run("what time is it").worked();
     assert!(daemon.peak_kib() - before < 24 << 10);
 }
+
+#[test]
+fn a_tool_words_its_own_reply_and_gets_paths_and_encoded_values() {
+    let tool = r#"
+        [[tools.command]]
+        name = "lamp"
+        argv = ["echo", "~/lamps/{room:url}", "{room}"]
+        parameters = { room = { type = "string" }, level = { type = "integer", default = 40 } }
+        requires_confirmation = false
+        reply = "Lamp at {level} percent: {output}"
+        phrases = ["light up {room}"]
+    "#;
+    let mut daemon = Daemon::start(&format!("{}{tool}", home::NULL));
+    let lamps = daemon.home.path("lamps");
+    assert_eq!(
+        daemon.run("light up a/b & {level}, too").worked(),
+        format!(
+            "Lamp at 40 percent: {}/a%2Fb%20%26%20%7Blevel%7D%2C%20too a/b & {{level}}, too",
+            lamps.display()
+        )
+    );
+    for (wrong, cause) in [
+        (
+            tool.replace("{level} percent", "{levle}"),
+            "{levle} is not one of its parameters",
+        ),
+        (
+            format!("{tool}detach = true"),
+            "a detached program has no {output}",
+        ),
+    ] {
+        daemon.home.configure(&format!("{}{wrong}", home::NULL));
+        assert_has(
+            &daemon.request(json!({ "cmd": "reload" }))["error"]["message"],
+            cause,
+        );
+    }
+}
+
+#[test]
+fn a_detached_program_outlives_the_daemon() {
+    let tools = r#"tools.command = [
+        { name = "stay", argv = ["stay"], detach = true, requires_confirmation = false, phrases = "stay" },
+        { name = "fail", argv = ["false"], detach = true, requires_confirmation = false, phrases = "fail", reply = "Up." },
+    ]"#;
+    let mut daemon = Daemon::start(&format!("{}{tools}", home::NULL));
+    desktop::script(&daemon.home, "stay", "echo $$ > started; exec sleep 30");
+    assert_eq!(daemon.run("stay").worked(), "Started stay.");
+    assert_has(daemon.run("fail").failed("tool_error"), "failed to start");
+    daemon.home.wait_for_text("started", "\n");
+    daemon.stop();
+    let pid = daemon.home.read("started").trim().parse().unwrap();
+    assert!(is_running(pid));
+    signal(pid, rustix::process::Signal::KILL);
+}
+
+#[test]
+fn a_tool_keeps_a_name_that_a_later_built_in_has() {
+    let tool = r#"
+        [[tools.command]]
+        name = "web_search"
+        argv = ["echo", "mine", "{terms}"]
+        parameters = { terms = { type = "string" } }
+        side_effect = "read_only"
+        phrases = ["hunt for {terms}"]
+    "#;
+    let mut daemon = Daemon::start(&format!("{}{tool}", home::NULL));
+    assert_eq!(daemon.run("hunt for tea").worked(), "mine tea");
+    assert!(
+        daemon
+            .run("search the web for tea")
+            .all("tool_call")
+            .is_empty()
+    );
+}

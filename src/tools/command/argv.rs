@@ -118,7 +118,7 @@ fn expand_home(entries: &mut [Vec<Part>], argv: &[String]) {
             && text.starts_with("~/")
             && script != Some(at)
         {
-            text.replace_range(..1, &paths::home().to_string_lossy());
+            text.replace_range(..1, paths::home().to_string_lossy().trim_end_matches('/'));
         }
     }
 }

@@ -130,6 +130,15 @@ pub fn ffmpeg(home: &Home, input: &Path, arguments: &str, output: &str) -> PathB
     home.path(output)
 }
 
+/// What the assistant is told, from eSpeak NG.
+pub fn spoken(home: &Home, text: &str) -> PathBuf {
+    stdout(
+        home.command("espeak-ng")
+            .args(["-v", "en-us", "-s", "140", "-w", "spoken.wav", text]),
+    );
+    home.path("spoken.wav")
+}
+
 /// PipeWire and its session manager, with a sink `room`.
 pub fn pipewire(home: &Home) -> Vec<Process> {
     let sink = "factory.name = support.null-audio-sink, node.name = room, media.class = Audio/Sink, audio.position = [ FL FR ]";

@@ -128,16 +128,29 @@ impl Player {
     /// Seconds into the track, if the player tells.
     pub fn position(&self) -> Option<f64> {
         let microseconds: i64 = self.properties.get("Position")?.downcast_ref().ok()?;
-        Some(microseconds as f64 / 1e6)
+        // While mpv seeks, it tells where it was asked to go, even if that is before the start.
+        Some(microseconds.max(0) as f64 / 1e6)
+    }
+
+    /// The track's seconds, if the player tells.
+    pub fn length(&self) -> Option<f64> {
+        let length = self.metadata().remove("mpris:length")?;
+        let signed = length.downcast_ref::<i64>().map(|count| count as f64);
+        let microseconds =
+            signed.or_else(|_| length.downcast_ref::<u64>().map(|count| count as f64));
+        Some(microseconds.ok()? / 1e6).filter(|seconds| *seconds > 0.0)
+    }
+
+    fn metadata(&self) -> Properties {
+        self.properties
+            .get("Metadata")
+            .and_then(|all| Properties::try_from(all.try_clone().ok()?).ok())
+            .unwrap_or_default()
     }
 
     /// The title and the artists, as far as the player knows them.
     pub fn track(&self) -> (Option<String>, Vec<String>) {
-        let mut metadata = self
-            .properties
-            .get("Metadata")
-            .and_then(|all| Properties::try_from(all.try_clone().ok()?).ok())
-            .unwrap_or_default();
+        let mut metadata = self.metadata();
         let title = metadata
             .remove("xesam:title")
             .and_then(|title| String::try_from(title).ok());

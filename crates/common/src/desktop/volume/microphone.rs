@@ -12,7 +12,7 @@ use tokio::sync::{Mutex, watch};
 use tokio::task::JoinHandle;
 
 use super::Mixer;
-use super::nodes::{Node, Role, comes_about};
+use super::nodes::{Node, Role, comes_about, new_recording};
 use crate::system::backoff::Backoff;
 use crate::system::health::Reporter;
 use crate::system::state_folder::StateFolder;
@@ -287,9 +287,11 @@ async fn follow(mut key: watch::Receiver<bool>, switch: MuteSwitch, health: Repo
         } else {
             LOOK_AGAIN
         };
+        let left = switch.saved();
         tokio::select! {
             changed = key.changed() => if changed.is_err() { break },
-            () = tokio::time::sleep(pause), if switch.saved().is_open => {}
+            () = tokio::time::sleep(pause), if left.is_open => {}
+            () = new_recording(), if !left.is_open && !left.streams.is_empty() => {}
         }
     }
     let _changing = switch.changing.lock().await;

@@ -1,9 +1,11 @@
 //! The sound server's devices and streams, in one form for both mixers.
 
 use std::collections::BTreeMap;
+use std::process::Stdio;
 use std::time::Duration;
 
 use serde_json::Value;
+use tokio::io::{AsyncBufReadExt, BufReader};
 
 use super::Mixer;
 use crate::system::process;
@@ -109,6 +111,26 @@ impl Mixer {
     }
 }
 
+/// Returns when a program begins to record. Without pactl to tell of that, it never does.
+pub(super) async fn new_recording() {
+    let mut command = process::command("pactl");
+    command
+        .arg("subscribe")
+        .env("LC_ALL", "C")
+        .stdout(Stdio::piped());
+    if let Ok(mut watcher) = process::Group::spawn(&mut command)
+        && let Some(events) = watcher.child.stdout.take()
+    {
+        let mut events = BufReader::new(events).lines();
+        while let Ok(Some(event)) = events.next_line().await {
+            if event.contains("'new' on source-output") {
+                return;
+            }
+        }
+    }
+    std::future::pending().await
+}
+
 /// Whether `is_done` comes to hold. PipeWire carries out a change after it has answered.
 pub(super) async fn comes_about<F>(is_done: impl Fn() -> F) -> Result<bool, String>
 where
@@ -178,9 +200,7 @@ fn port_in(entry: &str) -> Option<Port> {
 /// The whole dump is longer than the output that `process::run` keeps.
 async fn pipewire_objects() -> Result<Vec<Value>, String> {
     let mut command = process::command("pw-dump");
-    command
-        .stdout(std::process::Stdio::piped())
-        .kill_on_drop(true);
+    command.stdout(Stdio::piped()).kill_on_drop(true);
     let dumped = command.output().await;
     let dumped = dumped.map_err(|error| format!("cannot run pw-dump: {error}"))?;
     // Changes that come meanwhile follow as further lists.
