@@ -31,7 +31,10 @@ pub fn spoken(
 
 /// `None` if two words have no sign between them.
 fn joined(written: &str, signs: &BTreeMap<String, String>) -> Option<String> {
-    let words: Vec<_> = written.split_whitespace().collect();
+    let words: Vec<_> = written
+        .split_whitespace()
+        .map(|word| word.trim_end_matches(','))
+        .collect();
     let (first, mut rest) = words.split_first()?;
     let mut address = (*first).to_owned();
     let mut follows_sign = false;
@@ -39,7 +42,6 @@ fn joined(written: &str, signs: &BTreeMap<String, String>) -> Option<String> {
         let named =
             |count: usize| Some((signs.get(&rest[..count].join(" ").to_lowercase())?, count));
         if let Some((sign, count)) = (1..=rest.len().min(3)).rev().find_map(named) {
-            address.truncate(address.trim_end_matches(',').len());
             address.push_str(sign);
             rest = &rest[count..];
             follows_sign = true;
