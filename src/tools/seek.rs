@@ -85,7 +85,7 @@ async fn jump(
         let has_jumped = if seconds > 0 {
             moved > LEAST_JUMP
         } else {
-            to < from
+            to < from - LEAST_JUMP
         };
         let has_hit_start = seconds < 0 && to < 1.0 && from + (seconds as f64) < 0.0;
         if has_jumped || has_hit_start {

@@ -366,10 +366,9 @@ fn a_named_player_is_the_only_one_touched_and_a_seek_is_read_back() {
     ] {
         let turn = daemon.run(said);
         assert_eq!(turn.worked(), reply);
-        assert_eq!(
-            turn.all("tool_result")[0]["structured"]["position"],
-            position
-        );
+        // Each seek is off by what mpv has in its sound buffer.
+        let now = turn.all("tool_result")[0]["structured"]["position"].as_u64();
+        assert!(now.unwrap().abs_diff(position) <= 2, "{turn:?}");
     }
     assert_eq!(
         daemon.run("skip ahead an hour").worked(),
