@@ -72,6 +72,9 @@ async fn jump(
             return Ok((reply("seek-left-track").into(), None));
         };
         let to = now.position().unwrap_or(from);
+        if seconds > 0 && to > from && now.length().is_some_and(|length| to >= length) {
+            return Ok((reply("seek-left-track").into(), None));
+        }
         let played = if player.is_playing() {
             began.elapsed().as_secs_f64()
         } else {
@@ -82,7 +85,7 @@ async fn jump(
         let has_jumped = if seconds > 0 {
             moved > LEAST_JUMP
         } else {
-            to < from
+            to < from - LEAST_JUMP
         };
         let has_hit_start = seconds < 0 && to < 1.0 && from + (seconds as f64) < 0.0;
         if has_jumped || has_hit_start {
