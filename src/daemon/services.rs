@@ -90,15 +90,13 @@ impl Builder {
 
         let built = Built::default();
         let teacher = Teacher::new(&paths::state_folder(), self.recent.clone(), built.clone());
-        let mut tools = tools::all(&config, &self.tool_memory)?;
         let writer = (uses_llm || config.llm.url.is_some()).then(|| Arc::clone(&llm));
         let mut of_executors = vec![
             help::tool(&built),
             Rewriter::tool(&config, writer, self.desk.clone()),
         ];
         of_executors.extend(teacher.tools());
-        of_executors.retain(|tool| !tools::is_replaced(tool, &config));
-        tools.extend(of_executors);
+        let tools = tools::all(&config, &self.tool_memory, of_executors)?;
         let phrase_folder = self
             .config_file
             .clone()

@@ -10,7 +10,7 @@ pub fn registry() -> Registry {
     let folder = tempfile::tempdir().unwrap();
     let memory = Memory::in_folder(folder.path());
     Registry::new(
-        tools::all(&Config::default(), &memory).unwrap(),
+        tools::all(&Config::default(), &memory, Vec::new()).unwrap(),
         memory.remote,
     )
     .unwrap()

@@ -33,7 +33,7 @@ pub fn tools(last: &LastPlayer) -> Vec<Tool> {
 
 pub fn for_a_player(tool: Tool) -> Tool {
     let player = json!({ "type": "string", "description": "Only if the user names one" });
-    tool.optional("player", player)
+    tool.for_phrases("player", player)
         .cost(Cost::Local)
         .needs(|| async { session_bus().await.map(drop) })
 }

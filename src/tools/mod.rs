@@ -32,6 +32,7 @@ use timers::Timers;
 
 use crate::gate::tool::Tool;
 use crate::gate::trail::Trail;
+use crate::language::lexicon;
 
 /// No config has ever been free to use these names.
 const RESERVED: [&str; 28] = [
@@ -103,7 +104,8 @@ impl Memory {
     }
 }
 
-pub fn all(config: &Config, memory: &Memory) -> Result<Vec<Tool>, String> {
+/// `more` are the built-in tools that need an executor's parts.
+pub fn all(config: &Config, memory: &Memory, more: Vec<Tool>) -> Result<Vec<Tool>, String> {
     let families = [
         clock::tools(),
         timers::tools(&memory.timers),
@@ -125,15 +127,18 @@ pub fn all(config: &Config, memory: &Memory) -> Result<Vec<Tool>, String> {
         outputs::tools(),
         folders::tools(),
     ];
-    let built_in = families.into_iter().flatten();
-    let mut tools: Vec<_> = built_in.filter(|tool| !is_replaced(tool, config)).collect();
+    let mut tools: Vec<_> = families.into_iter().flatten().chain(more).collect();
+    tools.retain(|tool| !is_replaced(tool, config));
+    for tool in &mut tools {
+        tool.needs_cue = lexicon().told_on.contains_key(&tool.name);
+    }
     tools.extend(command::tools(&config.tools.command)?);
     Ok(tools)
 }
 
 /// Whether a user's tool has this built-in's name and wins over it. The config may be older than
 /// the built-in.
-pub fn is_replaced(tool: &Tool, config: &Config) -> bool {
+fn is_replaced(tool: &Tool, config: &Config) -> bool {
     let name = tool.name.as_str();
     !RESERVED.contains(&name) && config.tools.command.iter().any(|own| own.name == name)
 }

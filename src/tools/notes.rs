@@ -81,7 +81,9 @@ fn append(file: &Path, line: &str) -> io::Result<()> {
             .concat()
             .as_bytes(),
     )?;
-    notes.sync_data()
+    // The note outlives the daemon from here on, so the reply need not wait for a busy disk.
+    tokio::task::spawn_blocking(move || notes.sync_data());
+    Ok(())
 }
 
 fn remove(file: &Path, line: &str, replies: &Replies) -> Done {

@@ -21,7 +21,7 @@ pub fn tools() -> Vec<Tool> {
                 blocking(move || status(call.optional_text("part"), &call.replies()))
             },
         )
-        .optional(
+        .for_phrases(
             "part",
             json!({ "type": "string", "enum": ["battery", "memory", "disk", "load"] }),
         )

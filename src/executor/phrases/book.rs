@@ -178,10 +178,7 @@ impl Phrasebook {
             })
         };
         let mut could_ask = Vec::new();
-        for grammar in grammars {
-            let Some(matcher) = Matcher::new(grammar, text, &world) else {
-                continue;
-            };
+        for (grammar, matcher) in self.likely_languages(grammars, text, &world) {
             if let Some(complete) = search(grammar, &matcher, false) {
                 return Some(complete);
             }
@@ -192,6 +189,41 @@ impl Phrasebook {
         could_ask
             .iter()
             .find_map(|(grammar, matcher)| search(grammar, matcher, true))
+    }
+
+    /// To one language, the little words of another are names like any other: Dutch would cancel a
+    /// timer called "the other". So a language that was neither heard nor configured must know the
+    /// words about as well as any.
+    fn likely_languages<'a>(
+        &'a self,
+        grammars: &'a [Arc<Grammar>],
+        text: &'a str,
+        world: &'a dyn World,
+    ) -> impl Iterator<Item = (&'a Grammar, Matcher<'a>)> {
+        let with_matcher = move |grammar: &'a Arc<Grammar>| {
+            Some((&**grammar, Matcher::new(grammar, text, world)?))
+        };
+        let others = move || {
+            let mut all: Vec<_> = grammars.iter().filter_map(with_matcher).collect();
+            let unknown: Vec<_> = all
+                .iter()
+                .map(|(_, matcher)| matcher.unknown_words())
+                .collect();
+            let most = unknown
+                .iter()
+                .min()
+                .map_or(0, |fewest| unknown[0].min(fewest + 1));
+            all.retain(|(grammar, matcher)| {
+                let is_own = grammar.language == self.own.0 || grammar.users_phrases > 0;
+                grammar.language != grammars[0].language
+                    && (is_own || matcher.unknown_words() <= most)
+            });
+            all
+        };
+        // Most commands match in the first, and then the others are never looked at.
+        with_matcher(&grammars[0])
+            .into_iter()
+            .chain(std::iter::once_with(others).flatten())
     }
 
     /// All that `text` may be, in any language.

@@ -49,6 +49,8 @@ pub struct Operators {
     pub before: Choices,
     pub between: Choices,
     pub after: Choices,
+    /// Operators that are fillers too, as German "mal" is, and so are found only between the words.
+    pub ignored: Arc<[(String, String)]>,
 }
 
 const BUILT_IN: [(&str, Kind); 11] = [
@@ -69,6 +71,8 @@ struct List {
     as_text: Choices,
     /// With numbers and booleans for the values that spell one.
     typed: Choices,
+    /// The wordings that `ignore` leaves nothing of, each with its value.
+    ignored: Arc<[(String, String)]>,
 }
 
 pub struct Kinds {
@@ -114,6 +118,11 @@ impl Kinds {
             before: list("sum_before").unwrap_or_default(),
             between: list("sum_between").unwrap_or_default(),
             after: list("sum_after").unwrap_or_default(),
+            ignored: self
+                .lists
+                .get("sum_between")
+                .map(|list| list.ignored.clone())
+                .unwrap_or_default(),
         }
     }
 
@@ -138,9 +147,18 @@ impl List {
     fn new(values: &BTreeMap<String, String>, speller: &Speller) -> Self {
         let mut as_text = Vec::new();
         let mut typed = Vec::new();
+        let mut ignored = Vec::new();
         for (value, wordings) in values {
-            let wordings = wordings.split('|').map(|wording| speller.spell(wording));
-            for words in wordings.filter(|words| !words.is_empty()) {
+            for wording in wordings
+                .split('|')
+                .map(str::trim)
+                .filter(|wording| !wording.is_empty())
+            {
+                let words = speller.spell(wording);
+                if words.is_empty() {
+                    ignored.push((wording.to_lowercase(), value.clone()));
+                    continue;
+                }
                 let text = Value::from(value.as_str());
                 typed.push((words.clone(), value.parse().unwrap_or(text.clone())));
                 as_text.push((words, text));
@@ -149,6 +167,7 @@ impl List {
         Self {
             as_text: as_text.into(),
             typed: typed.into(),
+            ignored: ignored.into(),
         }
     }
 }

@@ -156,7 +156,7 @@ async fn lower(store: &Arc<Store<Ducked>>, percent: u8) -> Result<(), String> {
             ducked.streams.truncate(MOST_REMEMBERED);
         });
         store
-            .flush()
+            .secure()
             .await
             .map_err(|error| format!("cannot note the volumes ({error})"))?;
         // It may have ended meanwhile.
@@ -182,5 +182,5 @@ async fn restore(store: &Arc<Store<Ducked>>) -> Result<(), String> {
             .all(|stream| stream.program() != entry.program)
     });
     store.update(|ducked| ducked.streams = lowered);
-    store.flush().await.map_err(|error| error.to_string())
+    store.secure().await.map_err(|error| error.to_string())
 }

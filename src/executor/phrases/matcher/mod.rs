@@ -132,6 +132,13 @@ impl<'a> Matcher<'a> {
         })
     }
 
+    pub fn unknown_words(&self) -> usize {
+        let is_known = |word: &String| {
+            self.grammar.vocabulary.contains_key(word) || self.grammar.reserved.contains(word)
+        };
+        self.words.iter().filter(|word| !is_known(word)).count()
+    }
+
     /// Where a whole utterance may start, after any "hey" and "could you".
     fn after_opening(&self) -> Positions {
         let opened = self.advance(&self.grammar.opening.root, only(0), None);

@@ -58,7 +58,17 @@ impl Matcher<'_> {
             .map(|(at, prefix)| (at, Some(prefix)))
             .chain([(start, None)])
         {
-            for (end, number) in self.grammar.counting.amount(&self.words, at) {
+            // "Hundert mal fünf" is no 105.
+            let is_unbroken = |(end, _): &(usize, f64)| {
+                (at + 1..*end).all(|inner| self.ignored_operator(operators, inner).is_none())
+            };
+            for (end, number) in self
+                .grammar
+                .counting
+                .amount(&self.words, at)
+                .into_iter()
+                .filter(is_unbroken)
+            {
                 let suffixes = self.said_at(&operators.after, end);
                 for (end, suffix) in suffixes
                     .map(|(end, suffix)| (end, Some(suffix)))
@@ -101,8 +111,21 @@ impl Matcher<'_> {
             self.said_at(&operators.between, at)
                 .max_by_key(|(end, _)| *end)
         };
-        let (next, operator) = written.or_else(said)?;
+        let (next, operator) = written
+            .or_else(|| Some((at, self.ignored_operator(operators, at)?)))
+            .or_else(said)?;
         Some((next, operator.to_owned()))
+    }
+
+    fn ignored_operator<'o>(&self, operators: &'o Operators, at: usize) -> Option<&'o str> {
+        let mut passed_over = self.gap_before(at).split(|c: char| !c.is_alphabetic());
+        passed_over.find_map(|word| {
+            let found = operators
+                .ignored
+                .iter()
+                .find(|(wording, _)| wording.eq_ignore_ascii_case(word));
+            found.map(|(_, operator)| operator.as_str())
+        })
     }
 
     fn said_at<'c>(

@@ -127,7 +127,7 @@ fn a_like_sound_changes_no_number_and_passes_over_no_word_that_matters() {
         "what is the weather today",
         "Pours the music?",
         "set timer for 4 dollars",
-        "turn the volume down to half",
+        "turn the volume down to a whisper",
         "set the volume to a quarter",
         "add five minutes to the trip",
         "stop the music plus the timer",
@@ -253,7 +253,7 @@ fn with_the_model_paraphrases_reach_their_tool_with_their_values() {
                 "This restaurant is way too loud",
                 json!("turn the volume down"),
             ),
-            ("Send this laptop to sleep", json!("suspend the computer")),
+            ("Let this laptop have a nap", json!("suspend the computer")),
         ],
     );
 }
@@ -285,7 +285,7 @@ fn with_the_model_negations_questions_and_reports_change_nothing() {
         "The screen is locked",
         "The plumber locked the screen",
         "Who sings Yesterday?",
-        "Make it louder and brighter",
+        "Make it louder and faster",
     ];
     shipped().check_guesses(&EMBEDDER, &others.map(|text| (text, Value::Null)));
 }

@@ -97,6 +97,16 @@ fn each_has_phrases_for_every_tool_and_asks_its_own_questions() {
 }
 
 #[test]
+fn a_filler_that_is_an_operator_too_counts_in_a_sum() {
+    let sum = |expression: &str| json!(["calculate", { "expression": expression }]);
+    shipped().check(&[
+        ("Rechne mal hundert mal fünf plus drei", sum("100 * 5 + 3")),
+        ("Was ist 5 mal minus 3?", sum("5 * -3")),
+        ("Google ist eine große Firma", json!([])),
+    ]);
+}
+
+#[test]
 fn each_reads_its_numbers_and_its_yes_and_no() {
     let bench = shipped();
     for (code, sum, yes, no) in [

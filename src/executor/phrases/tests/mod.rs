@@ -24,11 +24,13 @@ impl Bench {
         let folder = tempfile::tempdir().unwrap();
         let config: Config = toml_file::parse(config, Path::new("config"))?;
         let memory = Memory::in_folder(folder.path());
-        let mut tools = tools::all(&config, &memory)?;
         let built = super::Built::default();
-        tools.push(super::help::tool(&built));
-        tools.extend(super::Teacher::new(folder.path(), Recent::default(), built).tools());
-        tools.push(Rewriter::tool(&config, None, Desk::default()));
+        let mut more = vec![
+            super::help::tool(&built),
+            Rewriter::tool(&config, None, Desk::default()),
+        ];
+        more.extend(super::Teacher::new(folder.path(), Recent::default(), built).tools());
+        let tools = tools::all(&config, &memory, more)?;
         Ok(Self {
             book: Phrasebook::new(&config, folder.path(), &tools, memory.apps)?,
             registry: Registry::new(tools, memory.remote)?,
@@ -229,7 +231,7 @@ fn questions_negations_and_leftovers_trigger_nothing() {
         "pause and order a pizza",
         "pause and don't mute",
         "Mute. No, wait.",
-        "mute the microphone",
+        "mute the television",
         "play some jazz",
         "open the pod bay doors",
         "open notes.txt",

@@ -104,7 +104,7 @@ impl MuteSwitch {
 
     async fn save(&self, change: impl FnOnce(&mut Muted)) -> Result<(), String> {
         self.store.update(change);
-        let written = self.store.flush().await;
+        let written = self.store.secure().await;
         written.map_err(|error| format!("cannot note the microphone's state ({error})"))
     }
 

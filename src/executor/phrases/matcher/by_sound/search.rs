@@ -99,7 +99,14 @@ impl<'a> Search<'a> {
             starts = self.command_starts(&starts);
             let mut ends = Paths::new();
             for (index, phrase) in grammar.phrases.iter().enumerate() {
-                let reached = self.phrase(phrase, &starts);
+                let mut reached = self.phrase(phrase, &starts);
+                // A shipped phrase that the user's own shadows is no rival to it.
+                let is_users = |index: usize| grammar.phrases[index].listed < grammar.users_phrases;
+                let shadows = |own: &Path, path: &Path| {
+                    is_users(own.phrase) && own.at == path.at && own.cost == path.cost
+                };
+                reached
+                    .retain(|path| is_users(index) || !ends.iter().any(|own| shadows(own, path)));
                 keep_best(
                     &mut ends,
                     reached.into_iter().map(|path| path.calling(index, phrase)),
