@@ -4,6 +4,7 @@ import time
 import unittest
 
 from session import ROOT, Session, wait_until
+from window_tools import GnomeWindows, KdeWindows  # noqa: F401 (unittest runs what it finds here)
 
 CONFIG = """
 executor.kind = "null"

@@ -5,10 +5,23 @@ use std::path::Path;
 
 /// One of these programs that runs in this session.
 pub fn running_among(programs: &[&'static str]) -> Option<&'static str> {
+    first_among(programs, |_| true)
+}
+
+/// The same, of those that have started another program which still runs.
+pub fn parent_among(programs: &[&'static str]) -> Option<&'static str> {
+    first_among(programs, |process| {
+        let id = process.file_name().unwrap_or_default();
+        let children = std::fs::read(process.join("task").join(id).join("children"));
+        !children.is_ok_and(|list| list.is_empty())
+    })
+}
+
+fn first_among(programs: &[&'static str], counts: fn(&Path) -> bool) -> Option<&'static str> {
     let processes = std::fs::read_dir("/proc").ok()?.flatten();
     processes
         .filter(|entry| entry.file_name().as_bytes()[0].is_ascii_digit())
-        .find_map(|entry| program_at(&entry.path(), programs))
+        .find_map(|entry| program_at(&entry.path(), programs).filter(|_| counts(&entry.path())))
 }
 
 /// The kernel keeps the first 15 bytes of the name.

@@ -69,7 +69,18 @@ const fn chord(held: [bool; 4], key: Key) -> Chord {
     Chord { held, key }
 }
 
+/// X numbers the keys as the kernel does, but from here on.
+const FIRST_X11_CODE: u16 = 8;
+
 impl Key {
+    /// A letter that is meant by its place has only a number.
+    fn x11_name(self) -> String {
+        match (self.character, self.name.len()) {
+            (None, 1) => (self.code.0 + FIRST_X11_CODE).to_string(),
+            _ => self.name.into(),
+        }
+    }
+
     /// As dotool and ydotool name it, which is how the kernel does.
     fn kernel_name(self) -> String {
         if MODIFIERS.contains(&self) {
@@ -88,9 +99,9 @@ impl Chord {
     }
 
     /// As in `ctrl+Insert`.
-    pub fn name(self) -> String {
+    pub fn x11_name(self) -> String {
         let keys = self.modifiers().chain([self.key]);
-        keys.map(|key| key.name).collect::<Vec<_>>().join("+")
+        keys.map(Key::x11_name).collect::<Vec<_>>().join("+")
     }
 
     pub fn kernel_name(self) -> String {

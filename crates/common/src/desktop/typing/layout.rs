@@ -3,10 +3,14 @@
 
 use std::time::Duration;
 
+use x11rb::connection::Connection;
+use x11rb::protocol::xproto::ConnectionExt;
+
 use crate::config::paths;
 use crate::desktop::gsettings;
 use crate::desktop::media::session_bus;
 use crate::desktop::session::Session;
+use crate::system::blocking;
 
 /// As XKB names them.
 const NOT_LATIN: [&str; 29] = [
@@ -49,6 +53,22 @@ async fn of_the_system() -> zbus::Result<(String, String)> {
         locale.get_property("X11Layout").await?,
         locale.get_property("X11Variant").await?,
     ))
+}
+
+/// Whether no layout of the X server has Latin letters. xdotool switches to one that has.
+pub async fn lacks_latin_on_x11(session: &Session) -> bool {
+    let display = session.variable("DISPLAY").map(str::to_owned);
+    let has_latin = blocking(move || {
+        let (server, _) = x11rb::connect(display.as_deref()).ok()?;
+        let (first, last) = (server.setup().min_keycode, server.setup().max_keycode);
+        let keys = server
+            .get_keyboard_mapping(first, last - first + 1)
+            .ok()?
+            .reply()
+            .ok()?;
+        Some(keys.keysyms.contains(&u32::from('a')))
+    });
+    has_latin.await == Some(false)
 }
 
 /// Whether the layout in use on GNOME or KDE is known to have no Latin letters.

@@ -16,7 +16,7 @@ const BETWEEN_CHORDS: Duration = Duration::from_millis(60);
 impl Typist {
     /// A cancel takes effect between two chords, so that no modifier stays down.
     pub async fn press(&self, keys: &Keys, times: usize) -> Result<(), String> {
-        let (typist, chords) = (self.clone(), keys.0.repeat(times));
+        let (typist, chords) = (self.clone(), self.for_layout(keys).await.repeat(times));
         let pressing = to_its_end(|cancel| async move {
             if typist.keyboard == Backend::Portal {
                 return typist.press_through_portal(chords, &cancel).await;
@@ -27,12 +27,14 @@ impl Typist {
         Ok(pressing.await?)
     }
 
-    async fn press_through_portal(
-        &self,
-        mut chords: Vec<Chord>,
-        cancel: &CancellationToken,
-    ) -> Result<(), Failed> {
-        let lacks_latin = layout::lacks_latin(&self.session).await;
+    /// Where the layout lacks a letter, the key in its place is pressed, as a person would do.
+    async fn for_layout(&self, keys: &Keys) -> Vec<Chord> {
+        let mut chords = keys.0.clone();
+        let lacks_latin = match self.keyboard {
+            Backend::Portal => layout::lacks_latin(&self.session).await,
+            Backend::Xdotool => layout::lacks_latin_on_x11(&self.session).await,
+            _ => return chords,
+        };
         for chord in &mut chords {
             // A French layout would add Shift to reach a digit, which makes another shortcut.
             let is_digit = chord
@@ -43,6 +45,14 @@ impl Typist {
                 chord.key.character = None;
             }
         }
+        chords
+    }
+
+    async fn press_through_portal(
+        &self,
+        chords: Vec<Chord>,
+        cancel: &CancellationToken,
+    ) -> Result<(), Failed> {
         let (hands, _) = portal::open(&self.session, false, cancel).await?;
         let pressed = if blocking(modifiers::released_in_kernel).await {
             press_each(&hands, chords, cancel).await

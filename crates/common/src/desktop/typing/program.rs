@@ -83,7 +83,7 @@ impl Program {
             Backend::Xdotool => {
                 format!(
                     "key --clearmodifiers --delay 2 --repeat {times} {}",
-                    chord.name()
+                    chord.x11_name()
                 )
             }
             Backend::Dotool => {
@@ -161,11 +161,14 @@ fn wtype_arguments(chord: Chord, times: usize) -> String {
             .map(|name| format!("{flag} {name} "))
             .collect::<String>()
     };
-    let symbol = match chord.key.name {
-        "ctrl" => "Control_L".into(),
-        modifier @ ("alt" | "shift" | "super") => format!("{modifier}_L"),
-        letter if letter.len() == 1 && chord.held == SHIFT => letter.to_uppercase(),
-        name => name.into(),
+    let tap = match chord.key.name {
+        "ctrl" => "-k Control_L ".into(),
+        modifier @ ("alt" | "shift" | "super") => format!("-k {modifier}_L "),
+        // `-k` knows no capitals, and two texts in a row would get a space between them.
+        letter if letter.len() == 1 && chord.held == SHIFT => {
+            format!("{} -s 1 ", letter.to_uppercase())
+        }
+        name => format!("-k {name} "),
     };
-    held("-M") + &format!("-k {symbol} ").repeat(times) + &held("-m")
+    held("-M") + &tap.repeat(times) + &held("-m")
 }

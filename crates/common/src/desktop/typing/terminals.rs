@@ -6,7 +6,7 @@ use tokio::time::timeout;
 
 use super::Keys;
 use crate::desktop::focus::{Focus, is_terminal};
-use crate::desktop::running::running_among;
+use crate::desktop::running::{parent_among, running_among};
 use crate::desktop::{accessibility, windows};
 
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -19,6 +19,9 @@ const PROGRAMS: [&str; 30] = [
     "xfce4-terminal", "mate-terminal", "qterminal", "lxterminal", "terminology", "blackbox", "contour",
     "cosmic-term", "warp", "tabby",
 ];
+
+/// These may run all day without a window.
+const SERVERS: [&str; 2] = ["foot", "urxvtd"];
 
 /// A usual shortcut, and what a terminal takes for it.
 type Swaps = &'static [(&'static str, &'static str)];
@@ -139,7 +142,7 @@ async fn focused() -> Focused {
 
 /// GNOME does not tell which window has the focus, but its own terminals tell whether they have.
 async fn by_asking_terminals() -> Focused {
-    if running_among(&PROGRAMS).is_none() {
+    if !may_have_a_window(&PROGRAMS) {
         return Focused::Other;
     }
     let Ok(Ok(answers)) = timeout(PATIENCE, accessibility::focus_among(&PROGRAMS)).await else {
@@ -150,10 +153,18 @@ async fn by_asking_terminals() -> Focused {
     }
     let mut silent = PROGRAMS.to_vec();
     silent.retain(|program| !answers.contains(&(program, false)));
-    match running_among(&silent) {
-        Some(_) => Focused::Unknown,
-        None => Focused::Other,
+    match may_have_a_window(&silent) {
+        true => Focused::Unknown,
+        false => Focused::Other,
     }
+}
+
+fn may_have_a_window(terminals: &[&'static str]) -> bool {
+    let (servers, others): (Vec<_>, Vec<_>) =
+        terminals.iter().partition(|name| SERVERS.contains(name));
+    parent_among(&servers)
+        .or_else(|| running_among(&others))
+        .is_some()
 }
 
 #[cfg(test)]
