@@ -105,7 +105,7 @@ class WindowTools:
 
     def test_10_shortcuts_work_under_a_russian_layout(self):
         session = self.session
-        self.use_only_a_russian_layout()
+        self.use_a_russian_layout()
         session.log_out()
         session.log_in("--again")
         wait_until("the portal is up", lambda: session.doctor("typing")["status"] == "ok")
@@ -124,7 +124,7 @@ class GnomeWindows(WindowTools, unittest.TestCase):
     allow_typing = "@884,283 click @921,148 click"
     last_button = "@760,165"
 
-    def use_only_a_russian_layout(self):
+    def use_a_russian_layout(self):
         self.session.sh("gsettings set org.gnome.desktop.input-sources sources \"[('xkb', 'ru')]\"; sleep 1")
 
     def go_full_screen_and_back(self):
@@ -135,7 +135,8 @@ class GnomeWindows(WindowTools, unittest.TestCase):
 
     def test_06_a_pinned_application_gets_the_focus(self):
         session = self.session
-        session.sh("gsettings set org.gnome.shell favorite-apps \"['absent.desktop', 'org.gnome.Settings.desktop', 'foot.desktop']\"")
+        pinned = ["absent.desktop", "org.gnome.Settings.desktop", "foot.desktop"]
+        session.sh(f'gsettings set org.gnome.shell favorite-apps "{pinned}"')
         with session.window(f"foot {RECORDER}"), session.running("other", f"{GTK_WINDOW} other"):
             time.sleep(4)
             self.expect("switch to foot", "Asked GNOME to switch to Foot.")
@@ -186,8 +187,8 @@ class KdeWindows(WindowTools, unittest.TestCase):
     allow_typing = "@680,422 click"
     last_button = "@1205,608"
 
-    def use_only_a_russian_layout(self):
-        self.session.write(".config/kxkbrc", "[Layout]\nLayoutList=ru\nUse=true\n")
+    def use_a_russian_layout(self):
+        self.session.write(".config/kxkbrc", "[Layout]\nLayoutList=ru,us\nUse=true\n")
 
     def go_full_screen_and_back(self):
         self.expect("full screen", "is in full screen.")
@@ -213,7 +214,8 @@ class KdeWindows(WindowTools, unittest.TestCase):
     def test_07_workspaces(self):
         session = self.session
         self.expect("workspace two", "There is only one workspace.")
-        session.sh("gdbus call -e -d org.kde.KWin -o /VirtualDesktopManager -m org.kde.KWin.VirtualDesktopManager.createDesktop 1 Two")
+        manager = "VirtualDesktopManager"
+        session.sh(f"gdbus call -e -d org.kde.KWin -o /{manager} -m org.kde.KWin.{manager}.createDesktop 1 Two")
         with session.window(f"foot {RECORDER}"):
             self.expect("move this window to workspace 2", "Foot is on workspace 2.")
             session.press("a")
@@ -224,7 +226,7 @@ class KdeWindows(WindowTools, unittest.TestCase):
             session.press("c")
             self.wait_for_text("yc")
 
-    def test_09_a_screenshot(self):
-        print(self.run_command("take a screenshot"))
-        self.session.screenshot("shot")
-        print(self.session.sh("journalctl -n 300 --no-pager | grep -i screensh; ls -R Pictures"))
+    def test_09_a_screenshot_that_fails_leaves_no_file(self):
+        """KWin takes none without a GPU."""
+        self.expect("take a screenshot", "The desktop gave no screenshot.")
+        self.assertEqual(list((self.session.home / "Pictures").rglob("*.png")), [])

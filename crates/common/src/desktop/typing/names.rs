@@ -143,7 +143,7 @@ impl FromStr for Keys {
         }
         match chords.len() {
             0 => Err("Name a key, such as enter or ctrl+shift+t.".into()),
-            ..=MOST_CHORDS => Ok(Self(chords)),
+            1..=MOST_CHORDS => Ok(Self(chords)),
             _ => Err(format!("Name at most {MOST_CHORDS} keys at a time.")),
         }
     }

@@ -28,13 +28,25 @@ function setState(window, state, isOn) {
     }
 }
 
-function apply(window, change) {
+function isHere(window) {
+    return window.onAllDesktops || window.desktops.some(each => each.id === workspace.currentDesktop.id);
+}
+
+function move(window, number, windows) {
+    window.desktops = [desktop(number)];
+    // KWin would leave the keyboard with a window that nobody sees.
+    if (window.active && !isHere(window)) {
+        workspace.activeWindow = windows.find(other => isHere(other) && !other.minimized) || null;
+    }
+}
+
+function apply(window, change, windows) {
     if (change === "focus") {
         workspace.activeWindow = window;
     } else if (change === "close") {
         window.closeWindow();
     } else if (change.move) {
-        window.desktops = [desktop(change.move)];
+        move(window, change.move, windows);
     } else {
         setState(window, change.enter || change.leave, Boolean(change.enter));
     }
@@ -53,8 +65,11 @@ function describe(window) {
     };
 }
 
+function isOfUser(window) {
+    return !window.deleted && (window.normalWindow || window.dialog) && (window.active || !window.skipTaskbar);
+}
+
 function run() {
-    const isOfUser = window => !window.deleted && (window.normalWindow || window.dialog) && (window.active || !window.skipTaskbar);
     const windows = Array.from(workspace.stackingOrder).filter(isOfUser).reverse();
     if (request.workspace) {
         workspace.currentDesktop = desktop(request.workspace);
@@ -65,7 +80,10 @@ function run() {
         workspaces: Array.from(workspace.desktops).map(numberOf),
         adds_workspaces: false,
     };
-    windows.filter(window => window.internalId.toString() === request.window).forEach(window => apply(window, request.change));
+    const meant = windows.find(window => window.internalId.toString() === request.window);
+    if (meant) {
+        apply(meant, request.change, windows);
+    }
     return layout;
 }
 
