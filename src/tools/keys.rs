@@ -16,11 +16,12 @@ pub const WITH_CONSENT: Duration = Duration::from_secs(150);
 /// "Control C" is a command, but "a", "up" and "shift left" are only words.
 const LIKE_A_CHORD: &str = r"^(ctrl|alt)\+|^(shift|super)\+(ctrl|alt|shift|super|tab|enter)\b";
 
-/// What follows "type" where that is a noun, and a second command after the text.
+/// What follows "type" where that is a noun, a text that is yet to come, and a second command after the text.
 const NOT_FOR_TYPING: &str = concat!(
     r"(?i)^of ([^c]|c[^o]|co[^u]|cou[^r])",
     r"|^(is|was|[12]|one|two|ii|[abco]|ab) (diabet|errors?\b|personalit|blood|positive|negative|wrong|not\b)",
     r"|^(faster|slower|safety|systems?|checking|inference|errors?|mismatch)$",
+    r"|^(something|some text|this)( in| out)?$",
     r"|\b(and|then) (press|hit) (enter|return|tab)\W*$",
 );
 

@@ -227,6 +227,6 @@ class KdeWindows(WindowTools, unittest.TestCase):
             self.wait_for_text("yc")
 
     def test_09_a_screenshot_that_fails_leaves_no_file(self):
-        """KWin takes none without a GPU."""
+        # KWin takes none without a GPU.
         self.expect("take a screenshot", "The desktop gave no screenshot.")
         self.assertEqual(list((self.session.home / "Pictures").rglob("*.png")), [])

@@ -533,6 +533,9 @@ fn talk_about_these_things_is_no_command() {
     ] {
         assert!(daemon.run(talk).all("tool_call").is_empty(), "{talk}");
     }
+    assert_eq!(daemon.run("press a key").text(), "Which key?");
+    daemon.run("never mind");
+    assert_eq!(daemon.run("type something").text(), "What should I type?");
 }
 
 fn exercise_screenshot(daemon: &mut Daemon, folder: &str) {
