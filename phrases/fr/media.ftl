@@ -11,16 +11,16 @@ media-previous = Morceau précédent sur { $player }.
 media-stopped = Lecture arrêtée sur { $player }.
 
 media-track-by = { $state ->
-        [paused] { $title }, par { $artist }, est en pause sur { $player }.
-       *[playing] C'est { $title }, par { $artist }, sur { $player }.
+        [paused] { $title }, de { $artist }, est en pause sur { $player }.
+       *[playing] C'est { $title }, de { $artist }, sur { $player }.
     }
 media-track = { $state ->
         [paused] { $title } est en pause sur { $player }.
        *[playing] C'est { $title }, sur { $player }.
     }
 media-untitled-by = { $state ->
-        [paused] Un morceau sans titre, par { $artist }, est en pause sur { $player }.
-       *[playing] C'est un morceau sans titre, par { $artist }, sur { $player }.
+        [paused] Un morceau sans titre, de { $artist }, est en pause sur { $player }.
+       *[playing] C'est un morceau sans titre, de { $artist }, sur { $player }.
     }
 media-untitled = { $state ->
         [paused] Un morceau sans titre est en pause sur { $player }.
@@ -30,7 +30,7 @@ media-untitled = { $state ->
 seek-forward = J'ai avancé de { $length } sur { $player }.
 seek-back = J'ai reculé de { $length } sur { $player }.
 seek-start = Retour au début sur { $player }.
-seek-left-track = Ça a dépassé la fin du morceau sur { $player }.
+seek-left-track = On a dépassé la fin du morceau sur { $player }.
 seek-asked = J'ai demandé à { $player } d'y aller, mais il ne dit pas où il en est.
 seek-unmoved = { $player } n'a pas bougé.
 seek-other-track = { $player } n'est plus sur ce morceau.

@@ -1,4 +1,4 @@
-microphone-muted = Le micro est coupé. Pour le retrouver, maintiens la touche de parole et dis « réactive le micro », ou passe par les réglages du son.
+microphone-muted = Le micro est coupé. Pour le réactiver, maintiens la touche de parole et dis « réactive le micro ». Sans touche, passe par les réglages du son.
 microphone-on = Le micro est activé.
 microphone-none = Il n'y a pas de micro. Branches-en un, ou choisis-en un dans les réglages du son.
 microphone-still-on = Le micro est toujours activé. Coupe-le dans les réglages du son.

@@ -13,7 +13,7 @@ status-battery = { $state ->
         [full] la batteria segna { $percent } per cento ed è carica
        *[unknown] la batteria segna { $percent } per cento
     }
-status-memory = la memoria occupata è pari a { $percent } per cento
+status-memory = la memoria in uso segna { $percent } per cento
 status-disk = il disco ha { $gigabytes } gigabyte { $gigabytes ->
         [one] libero
        *[other] liberi

@@ -1,4 +1,4 @@
-microphone-muted = Il microfono è spento. Per riaverlo, tieni premuto il tasto per parlare e di' «riattiva il microfono», oppure usa le impostazioni audio.
+microphone-muted = Il microfono è spento. Per riaccenderlo, tieni premuto il tasto per parlare e di' «riattiva il microfono». Se non hai un tasto, usa le impostazioni audio.
 microphone-on = Il microfono è acceso.
 microphone-none = Non c'è nessun microfono. Collegane uno, o sceglilo nelle impostazioni audio.
 microphone-still-on = Il microfono è ancora acceso. Spegnilo nelle impostazioni audio.

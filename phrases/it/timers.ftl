@@ -20,7 +20,7 @@ timer-set = Timer da { $length } avviato.
 timer-set-labelled = Timer «{ $label }» da { $length } avviato.
 alarm-set = La sveglia suonerà { $when }.
 reminder-set = Te lo ricordo { $when }: { $label }.
-alarm-passed = Quell'ora è già passata; dimmene una più tardi.
+alarm-passed = Quell'ora è già passata; scegline una successiva.
 timer-unsaved = { $reply }, ma il salvataggio non è riuscito e con un riavvio si perde tutto.
 timers-too-many = Non posso tenere più di { $most } timer; annullane prima uno.
 timers-none = Non c'è nessun timer attivo.
@@ -37,7 +37,7 @@ timer-cancelled = Ho annullato { $timer }.
 timer-restored = Ho ripristinato { $timer }.
 timer-too-short = { $timer } scade già tra { $left }.
 timer-too-long = Un timer può durare al massimo sette giorni; metti un promemoria con la data.
-snoozed = Ne riparliamo tra { $length }.
+snoozed = Suonerà di nuovo tra { $length }.
 snooze-nothing = Non è suonato niente da posticipare.
 
 stopwatch-started = Il cronometro è partito.
