@@ -7,7 +7,7 @@ power-off = Vou desligar.
 
 status = { $clauses }.
 status-battery = { $state ->
-        [charging] a bateria está em { $percent } por cento e em carregamento
+        [charging] a bateria está em { $percent } por cento e ligada ao carregador
         [discharging] a bateria está em { $percent } por cento e fora da tomada
         [not-charging] a bateria está em { $percent } por cento, sem carregar
         [full] a bateria está cheia, em { $percent } por cento

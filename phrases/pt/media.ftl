@@ -7,7 +7,7 @@ media-cannot = O { $player } não consegue fazer isso agora.
 media-resumed = Retomei o { $player }.
 media-paused = Pausei o { $player }.
 media-next = Passei para a faixa seguinte no { $player }.
-media-previous = Voltei atrás no { $player }.
+media-previous = Voltei à faixa anterior no { $player }.
 media-stopped = Parei o { $player }.
 
 media-track-by = { $state ->

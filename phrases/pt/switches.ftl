@@ -1,4 +1,4 @@
-microphone-muted = O microfone está silenciado. Para reativar, segura a tecla de falar e diz "liga o microfone", ou usa as configurações de som.
+microphone-muted = O microfone está silenciado. Para reativar, segura a tecla de falar e diz "liga o microfone". Se não houver tecla, usa as configurações de som.
 microphone-on = O microfone está ligado.
 microphone-none = Não há nenhum microfone. Liga um, ou escolhe um nas configurações de som.
 microphone-still-on = O microfone continua ligado. Dá para silenciar nas configurações de som.
