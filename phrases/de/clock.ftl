@@ -31,7 +31,7 @@ when-date = am { $date } um { $time }
 in-place = in { $place }
 in-here = hier
 
-clock-now = Es ist { $time }{ $place }, am { $date }.
+clock-now = Es ist { $time }{ $place }, { $date }.
 date-will-be = Das ist{ $place } { $date }.
 date-was = Das war{ $place } { $date }.
 time-between-zones = { $time }{ $place } ist { $other_time }{ $other_place }{ $days ->

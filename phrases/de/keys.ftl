@@ -4,4 +4,4 @@ keys-pressed = { $times ->
     }
 keys-not-in-terminal = { $keys } bedeutet in diesem Terminal etwas anderes, deshalb habe ich es nicht gedrückt. Wenn du es trotzdem willst, nenn die Tasten.
 keys-maybe-terminal = Ich kann nicht erkennen, ob ein Terminal aktiv ist, und dort bedeutet { $keys } etwas anderes. Wenn du es trotzdem willst, nenn die Tasten.
-text-typed = Ist getippt.
+text-typed = Getippt.

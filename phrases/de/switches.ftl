@@ -1,4 +1,4 @@
-microphone-muted = Das Mikrofon ist stumm. Zum Einschalten halte die Sprechtaste und sag „Mikrofon wieder an“, oder nimm die Toneinstellungen.
+microphone-muted = Das Mikrofon ist stumm. Um es wieder einzuschalten, halte die Sprechtaste gedrückt und sag „Mikrofon wieder an“. Ohne Taste geht es in den Toneinstellungen.
 microphone-on = Das Mikrofon ist an.
 microphone-none = Es gibt kein Mikrofon. Schließ eins an oder wähle eins in den Toneinstellungen.
 microphone-still-on = Das Mikrofon ist noch an. Schalte es in den Toneinstellungen stumm.

@@ -39,7 +39,7 @@ timer-cancelled = Gelöscht: { $timer }.
 timer-restored = Wiederhergestellt: { $timer }.
 timer-too-short = { $timer } läuft nur noch { $left }.
 timer-too-long = Ein Timer läuft höchstens sieben Tage; stell eine Erinnerung für ein Datum.
-snoozed = Ich melde mich wieder, Schlummerzeit { $length }.
+snoozed = Ich warte { $length } und melde mich dann wieder.
 snooze-nothing = Es hat nichts geklingelt, was ich verschieben könnte.
 
 stopwatch-started = Die Stoppuhr läuft.

@@ -21,10 +21,10 @@ workspace-missing = { $count ->
     }
 
 gnome-focus = Ich habe GNOME gebeten, zu { $name } zu wechseln.
-gnome-close = Ich habe das Fenster gebeten, sich zu schließen.
+gnome-close = Das Fenster sollte sich jetzt schließen.
 gnome-maximize = Ich habe GNOME gebeten, das Fenster zu maximieren.
 gnome-minimize = Ich habe GNOME gebeten, das Fenster zu minimieren.
-gnome-fullscreen = Ich habe das Fenster gebeten, das Vollbild umzuschalten.
+gnome-fullscreen = Das Vollbild sollte jetzt umgeschaltet sein.
 gnome-restore = Ich habe GNOME gebeten, das Fenster wiederherzustellen.
 gnome-move = Ich habe GNOME gebeten, das Fenster auf Arbeitsfläche { $number } zu verschieben.
 gnome-workspace = Ich habe GNOME gebeten, zu Arbeitsfläche { $number } zu wechseln.

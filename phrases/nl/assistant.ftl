@@ -9,7 +9,7 @@ repeat-nothing = Er valt niets te herhalen.
 approve-run = Zal ik dit uitvoeren: { $tool }{ $values }?
 approve-undo = Zal ik dit ongedaan maken: { $tool }{ $values }?
 approve-unread = en nog meer, dat ik niet voorlees
-approve-refused = Dat mocht niet, dus ik heb het niet gedaan.
+approve-refused = Daar kreeg ik geen toestemming voor, dus ik heb het niet gedaan.
 approve-unanswered = Ik hoorde geen ja, dus ik heb het niet gedaan.
 
 undone = Teruggedraaid. { $reply }

@@ -6,8 +6,8 @@ media-playing-already = { $player } speelt al.
 media-cannot = Dat kan { $player } nu niet.
 media-resumed = { $player } speelt weer.
 media-paused = { $player } staat op pauze.
-media-next = Naar het volgende in { $player }.
-media-previous = Terug naar het vorige in { $player }.
+media-next = Volgende nummer in { $player }.
+media-previous = Vorige nummer in { $player }.
 media-stopped = { $player } is gestopt.
 
 media-track-by = { $state ->

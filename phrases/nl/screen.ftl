@@ -1,7 +1,7 @@
 quiet-on = Niet storen staat aan.
 quiet-on-for-all = Niet storen staat aan. Ook mijn eigen vragen en timers zie je nu niet.
 quiet-off = Niet storen staat uit.
-quiet-unchanged = De desktop heeft niet storen niet omgezet.
+quiet-unchanged = De desktop heeft “Niet storen” niet omgeschakeld.
 
 screenshot-saved = De screenshot staat in { $folder }.
 screenshot-deleted = De screenshot is verwijderd.

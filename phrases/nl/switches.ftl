@@ -1,4 +1,4 @@
-microphone-muted = De microfoon staat uit. Wil je hem weer aan, houd dan de spreektoets ingedrukt en zeg “zet de microfoon aan”, of ga naar de geluidsinstellingen.
+microphone-muted = De microfoon staat uit. Om hem weer aan te zetten, houd je de spreektoets ingedrukt en zeg je “zet de microfoon aan”. Zonder toets kan het in de geluidsinstellingen.
 microphone-on = De microfoon staat aan.
 microphone-none = Er is geen microfoon. Sluit er een aan, of kies er een in de geluidsinstellingen.
 microphone-still-on = De microfoon staat nog aan. Zet hem uit in de geluidsinstellingen.

@@ -37,7 +37,7 @@ timer-cancelled = Ik heb { $timer } geannuleerd.
 timer-restored = Ik heb { $timer } teruggezet.
 timer-too-short = Er staat nog maar { $left } op { $timer }.
 timer-too-long = Een timer kan hooguit zeven dagen lopen; zet een herinnering op een datum.
-snoozed = Over { $length } ga ik weer af.
+snoozed = Over { $length } hoor je me weer.
 snooze-nothing = Er is niets afgegaan wat ik kan snoozen.
 
 stopwatch-started = De stopwatch loopt.
