@@ -1,6 +1,7 @@
 """Hands-free use through a real sound server: detection, false wakes, the end of speech, interruption and cost."""
 
 import argparse
+import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -83,13 +84,26 @@ def _trimmed(samples: sound.Samples, margin: float) -> sound.Samples:
 def detection(data: Data, phrase: str) -> None:
     clips, noises = [_trimmed(clip, 0.5) for clip in data.sounds("wake", phrase)], data.sounds("noise")
     noisy = [sound.with_noise(clip, noises[n % len(noises)], 10, 0.7, 0.3) for n, clip in enumerate(clips)]
+    conditions = (("clean", clips, 0), ("noise at 10 dB", noisy, 0), ("beside two busy loops", clips, 2))
     with _listening(phrase) as (daemon, room):
-        for title, played in (("clean", clips), ("noise at 10 dB", noisy)):
+        for title, played, loops in conditions:
             woken = 0
-            for samples in played:
-                room.play(np.concatenate([samples, sound.silence(0.7)]))
-                woken += _count(_reset(daemon), "wake") > 0
-            print(f"{phrase}, {title}: detected {share(woken, len(played))}")
+            with _busy(loops):
+                for samples in played:
+                    room.play(np.concatenate([samples, sound.silence(0.7)]))
+                    woken += _count(_reset(daemon), "wake") > 0
+            print(f"{phrase}, {title}: detected {share(woken, len(played))}", flush=True)
+
+
+@contextmanager
+def _busy(count: int) -> Iterator[None]:
+    loops = [subprocess.Popen(["sh", "-c", "while :; do :; done"]) for _ in range(count)]
+    try:
+        yield
+    finally:
+        for loop in loops:
+            loop.kill()
+            loop.wait()
 
 
 def false_wakes(data: Data, phrase: str) -> None:

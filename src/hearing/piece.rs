@@ -21,6 +21,8 @@ pub struct Piece {
     pub names: Option<Names>,
     /// A spelling to favour in this piece alone.
     pub hint: Option<String>,
+    /// Set if it may begin with the wake phrase.
+    pub wake_phrase: Option<String>,
     /// Set if it may be a whole command.
     pub guide: Option<Arc<dyn Guide>>,
     /// Only its first words matter, so it gets one pass.

@@ -119,6 +119,10 @@ pub fn has_cue_for(tool: &str, request: &str) -> bool {
     request.contains(tool) || cues.any(|cue| said.contains(&format!(" {cue}")))
 }
 
+pub fn has_sounds(code: &str) -> bool {
+    SHIPPED.sounds.contains_key(code)
+}
+
 /// A language without `[sounds]` is taken to be spoken as it is spelt.
 pub fn sounds_of(code: &str) -> &'static Sounds {
     static AS_SPELT: LazyLock<Sounds> = LazyLock::new(Sounds::default);

@@ -75,17 +75,13 @@ fn find(wanted: &str) -> Option<PathBuf> {
         return Some(home).filter(|home| home.is_dir());
     }
     // A user folder that is set to the home folder is switched off.
-    let chosen = user_folder(wanted, &home).filter(|folder| *folder != home && folder.is_dir());
+    let chosen = user_folder(wanted).filter(|folder| *folder != home && folder.is_dir());
     chosen.or_else(|| in_home(wanted, &home))
 }
 
-fn user_folder(wanted: &str, home: &Path) -> Option<PathBuf> {
+fn user_folder(wanted: &str) -> Option<PathBuf> {
     let (_, variable) = USER_FOLDERS.iter().find(|(name, _)| *name == wanted)?;
-    let settings = std::fs::read_to_string(paths::config_home().join("user-dirs.dirs")).ok()?;
-    let mut lines = settings.lines().rev();
-    let quoted = lines.find_map(|line| line.trim().strip_prefix(variable)?.strip_prefix('='))?;
-    let path = PathBuf::from(shlex::split(quoted)?.first()?);
-    Some(home.join(path.strip_prefix("$HOME").unwrap_or(&path)))
+    paths::user_folder(variable)
 }
 
 /// The name is only compared with what is there, so it cannot lead anywhere else.

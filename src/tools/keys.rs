@@ -16,15 +16,6 @@ pub const WITH_CONSENT: Duration = Duration::from_secs(150);
 /// "Control C" is a command, but "a", "up" and "shift left" are only words.
 const LIKE_A_CHORD: &str = r"^(ctrl|alt)\+|^(shift|super)\+(ctrl|alt|shift|super|tab|enter)\b";
 
-/// What follows "type" where that is a noun, a text that is yet to come, and a second command after the text.
-const NOT_FOR_TYPING: &str = concat!(
-    r"(?i)^of ([^c]|c[^o]|co[^u]|cou[^r])",
-    r"|^(is|was|[12]|one|two|ii|[abco]|ab) (diabet|errors?\b|personalit|blood|positive|negative|wrong|not\b)",
-    r"|^(faster|slower|safety|systems?|checking|inference|errors?|mismatch)$",
-    r"|^(something|some text|this)( in| out)?$",
-    r"|\b(and|then) (press|hit) (enter|return|tab)\W*$",
-);
-
 pub fn tools(config: &Config) -> Vec<Tool> {
     let settings = &config.dictation;
     let keys = json!({
@@ -68,14 +59,7 @@ pub fn tools(config: &Config) -> Vec<Tool> {
         json!({ "type": "string", "minLength": 1, "maxLength": 1000 }),
     )
     .inspects(has_control_character);
-    let tools = [
-        with_bare(press, json!({ "keys": { "pattern": LIKE_A_CHORD } })),
-        with_bare(
-            write,
-            json!({ "text": { "not": { "pattern": NOT_FOR_TYPING } } }),
-        ),
-    ];
-    tools
+    [with_bare(press), write]
         .map(|mut tool| {
             let settings = settings.clone();
             tool.timeout = Some(WITH_CONSENT);
@@ -92,12 +76,12 @@ pub fn tools(config: &Config) -> Vec<Tool> {
         .into()
 }
 
-/// A loose phrase sets `bare`, and then matches only if its values also fit these schemas. A template
-/// cannot say that itself. Models are not shown it.
-fn with_bare(mut tool: Tool, properties: Value) -> Tool {
+/// A phrase with no verb sets `bare`, and then matches only if its keys are like a chord, in whatever
+/// language they were named. Models are not shown it.
+fn with_bare(mut tool: Tool) -> Tool {
     tool.parameters["patternProperties"] = json!({ "^bare$": { "const": true } });
     tool.parameters["if"] = json!({ "required": ["bare"] });
-    tool.parameters["then"] = json!({ "properties": properties });
+    tool.parameters["then"] = json!({ "properties": { "keys": { "pattern": LIKE_A_CHORD } } });
     tool
 }
 

@@ -13,7 +13,7 @@ fn a_reply_and_a_question_are_in_the_language_of_the_command() {
         ("Pon un temporizador", "veinticinco minutos", "25 minutos"),
         ("Imposta un timer", "venticinque minuti", "25 minuti"),
         (
-            "Coloca um cronômetro regressivo",
+            "Coloca um temporizador",
             "vinte e cinco minutos",
             "25 minutos",
         ),

@@ -16,7 +16,7 @@ use super::sources;
 use crate::call::Call;
 use crate::gate::Count;
 use crate::gate::registry::{ArgumentError, Registry};
-use crate::gate::tool::Tool;
+use crate::gate::tool::{Asks, Concern, Tool};
 use crate::language::replies::{self, Replies};
 
 /// The part of a request that is searched for counts, since a typed one may be a whole document.
@@ -182,8 +182,13 @@ impl Phrasebook {
             if let Some(complete) = search(grammar, &matcher, false) {
                 return Some(complete);
             }
+            // "Google no funciona" is no search in English either.
+            let is_ruled_out = matcher.has_ruled_out();
             if matcher.could_ask() {
                 could_ask.push((grammar, matcher));
+            }
+            if is_ruled_out {
+                break;
             }
         }
         could_ask
@@ -192,8 +197,8 @@ impl Phrasebook {
     }
 
     /// To one language, the little words of another are names like any other: Dutch would cancel a
-    /// timer called "the other". So a language that was neither heard nor configured must know the
-    /// words about as well as any.
+    /// timer called "the other". So a language that was neither heard nor configured must know more
+    /// of the words than the first, or all of them, and about as many as any.
     fn likely_languages<'a>(
         &'a self,
         grammars: &'a [Arc<Grammar>],
@@ -212,7 +217,7 @@ impl Phrasebook {
             let most = unknown
                 .iter()
                 .min()
-                .map_or(0, |fewest| unknown[0].min(fewest + 1));
+                .map_or(0, |fewest| unknown[0].saturating_sub(1).min(fewest + 1));
             all.retain(|(grammar, matcher)| {
                 let is_own = grammar.language == self.own.0 || grammar.users_phrases > 0;
                 grammar.language != grammars[0].language
@@ -298,6 +303,16 @@ impl World for Surroundings<'_> {
         } else {
             Fit::Refused
         }
+    }
+
+    fn needs_exact_words(&self, call: &Call) -> bool {
+        self.registry.get(&call.tool).is_some_and(|entry| {
+            matches!(entry.tool.asks, Asks::ForcedForModels(_))
+                || matches!(
+                    entry.tool.concern(&call.args),
+                    Some(Concern::Irreversible { .. })
+                )
+        })
     }
 
     fn mutates(&self, call: &Call) -> bool {

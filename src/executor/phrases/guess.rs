@@ -138,6 +138,13 @@ fn by_sound(grammar: &Grammar, matcher: &Matcher<'_>, world: &dyn World) -> Opti
             .filter(|_| certainty == Certainty::Sure)
     };
     let calls = exact.commands(false).or_else(incomplete)?;
+    let is_delicate =
+        respelt.closeness < 1.0 && calls.iter().any(|call| world.needs_exact_words(call));
+    let certainty = if is_delicate {
+        Certainty::Close
+    } else {
+        certainty
+    };
     let like = grammar.written(respelt.text.trim_end_matches('?'));
     // A template allows sentences that nobody would say, and its example reads better.
     let phrase = &grammar.phrases[respelt.phrase];

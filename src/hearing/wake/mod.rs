@@ -44,8 +44,8 @@ const OVERLAP: u64 = RATE as u64 * 9 / 10;
 const PAUSE_IN_PHRASE: u64 = RATE as u64;
 
 /// While the assistant speaks, no utterance has a clear start. The latest sound is searched
-/// instead, at this interval in samples.
-const SEARCH_EVERY: u64 = RATE as u64 * 2 / 5;
+/// instead, as soon as whisper is free, and at most once in this many samples.
+const SEARCH_EVERY: u64 = RATE as u64 / 20;
 
 const RECENT_SAMPLES: usize = 6 * RATE;
 
@@ -262,6 +262,8 @@ impl Spotter {
         let speech_end = samples.len().saturating_sub(since_speech);
         let piece = Piece {
             glance: true,
+            wake_phrase: matches!(purpose, Purpose::Opening { .. })
+                .then(|| self.phrase.text.clone()),
             ..Piece::new(samples, speech_end)
         };
         self.waiting = Some(Excerpt { purpose, piece });
@@ -295,6 +297,7 @@ impl Spotter {
             if likeness.is_some_and(|likeness| likeness < required) {
                 let piece = Piece {
                     hint: Some(phrase.text.clone()),
+                    wake_phrase: None,
                     ..piece
                 };
                 let hinted = recogniser.decode(piece).await.unwrap_or_default();

@@ -56,3 +56,12 @@ pub fn expand_home(path: impl AsRef<Path>) -> PathBuf {
     path.strip_prefix("~")
         .map_or_else(|_| path.to_owned(), |rest| home().join(rest))
 }
+
+/// One of `user-dirs.dirs`, such as `XDG_PICTURES_DIR`.
+pub fn user_folder(variable: &str) -> Option<PathBuf> {
+    let settings = std::fs::read_to_string(config_home().join("user-dirs.dirs")).ok()?;
+    let mut lines = settings.lines().rev();
+    let quoted = lines.find_map(|line| line.trim().strip_prefix(variable)?.strip_prefix('='))?;
+    let path = PathBuf::from(shlex::split(quoted)?.first()?);
+    Some(home().join(path.strip_prefix("$HOME").unwrap_or(&path)))
+}

@@ -112,16 +112,7 @@ fn free_name(folder: &Path) -> PathBuf {
 }
 
 fn pictures_folder() -> PathBuf {
-    let listed =
-        std::fs::read_to_string(paths::config_home().join("user-dirs.dirs")).unwrap_or_default();
-    let folder = listed
-        .lines()
-        .find_map(|line| line.strip_prefix("XDG_PICTURES_DIR="));
-    let folder = folder.map_or("Pictures", |quoted| quoted.trim().trim_matches('"'));
-    let in_home = folder
-        .strip_prefix("$HOME")
-        .map(|rest| rest.trim_start_matches('/'));
-    paths::home().join(in_home.unwrap_or(folder))
+    paths::user_folder("XDG_PICTURES_DIR").unwrap_or_else(|| paths::home().join("Pictures"))
 }
 
 /// We give no app id, since GNOME asks for a named application's consent only while that has the

@@ -67,6 +67,10 @@ impl World for Desktop {
         }
     }
 
+    fn needs_exact_words(&self, _: &Call) -> bool {
+        false
+    }
+
     fn mutates(&self, _: &Call) -> bool {
         true
     }

@@ -38,6 +38,8 @@ pub trait World {
     fn app_names(&self) -> Vec<String>;
     fn fit(&self, call: &Call) -> Fit;
     fn mutates(&self, call: &Call) -> bool;
+    /// Whether only the user's very words may make this call unasked, as with a key press.
+    fn needs_exact_words(&self, call: &Call) -> bool;
 }
 
 /// How a call's arguments fit its tool's schema.
@@ -94,6 +96,8 @@ pub struct Matcher<'a> {
     command_starts: RefCell<Positions>,
     /// Whether a phrase has matched whose call lacked a value.
     met_incomplete: Cell<bool>,
+    /// Whether one has matched but for its `unless`.
+    met_unless: Cell<bool>,
     known_ends: Vec<KnownEnds>,
 }
 
@@ -129,6 +133,7 @@ impl<'a> Matcher<'a> {
             plain: OnceCell::new(),
             command_starts: RefCell::default(),
             met_incomplete: Cell::new(false),
+            met_unless: Cell::new(false),
         })
     }
 
@@ -209,6 +214,10 @@ impl<'a> Matcher<'a> {
             self.capture(root, start, end, when, &mut slots)?;
             Some(arguments::filled(args, &slots))
         })
+    }
+
+    pub fn has_ruled_out(&self) -> bool {
+        self.met_unless.get()
     }
 
     /// After `commands(false)` has found nothing: whether `commands(true)` could.
@@ -329,6 +338,7 @@ impl<'a> Matcher<'a> {
             .as_ref()
             .is_some_and(|unless| self.is_said_within(unless, start..end))
         {
+            self.met_unless.set(true);
             return None;
         }
         let mut slots = Map::new();

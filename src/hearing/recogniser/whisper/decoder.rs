@@ -12,7 +12,7 @@ use whisper_rs::{
 };
 
 use super::sampling::{self, Distribution};
-use super::threads::Threads;
+use super::threads::{Threads, free_cores};
 use crate::audio::RATE;
 use crate::hearing::piece::Piece;
 use crate::hearing::recogniser::languages;
@@ -277,9 +277,10 @@ impl Decoder {
         text.trim().to_owned()
     }
 
-    fn encode(&mut self, samples: &[f32], window: usize) -> Result<(), WhisperError> {
+    pub fn encode(&mut self, samples: &[f32], window: usize) -> Result<(), WhisperError> {
         // Only `full` can set the window. Asked for 100 ms, it does that, makes the spectrogram
         // of all the samples, and returns without running the model.
+        self.threads.look_at_the_load(Instant::now(), free_cores);
         let threads = self.threads.count(Instant::now());
         let mut parameters = FullParams::new(SamplingStrategy::Greedy { best_of: 1 });
         parameters.set_duration_ms(100);

@@ -7,7 +7,7 @@ use whisper_rs::{WhisperContext, WhisperContextParameters, WhisperError};
 
 use super::decoder::{Attempt, Decoder, Ending, POSITION, Repetition};
 use super::gpu::{self, Device};
-use super::{seam, steering};
+use super::{seam, spotting, steering};
 use crate::audio::{self, RATE};
 use crate::hearing::endpointing::{Cutter, WHOLE};
 use crate::hearing::piece::Piece;
@@ -57,6 +57,8 @@ pub struct Engine {
     device: Device,
     /// Which of `WINDOWS` is tried first.
     first_window: usize,
+    /// The wake phrase, and how likely whisper finds it in speech without it.
+    baseline: Option<(String, f32)>,
 }
 
 impl Engine {
@@ -104,6 +106,7 @@ impl Engine {
             decoder,
             device,
             first_window,
+            baseline: None,
         })
     }
 
@@ -142,9 +145,22 @@ impl Engine {
         }
         let mut transcript = Transcript::default();
         let failed = |error| format!("whisper failed: {error}");
+        let wake = piece.wake_phrase.clone();
+        let wake = wake
+            .map(|phrase| self.baseline(&phrase).map(|score| (phrase, score)))
+            .transpose()?;
         loop {
-            let attempt = self.best_attempt(&piece, abandoned).map_err(failed)?;
-            if self.is_speech(&piece, &attempt).map_err(failed)? {
+            let mut attempt = self.best_attempt(&piece, abandoned).map_err(failed)?;
+            let mut is_speech = self.is_speech(&piece, &attempt).map_err(failed)?;
+            if let Some((phrase, unrelated)) = &wake
+                && !(is_speech && spotting::begins_with(&attempt.text, phrase))
+                && let Some(again) =
+                    spotting::listen_for(&mut self.decoder, &piece, phrase, *unrelated, abandoned)
+                        .map_err(failed)?
+            {
+                (attempt, is_speech) = (again, true);
+            }
+            if is_speech {
                 let mut heard = Transcript {
                     text: attempt.text,
                     language: attempt.language,
@@ -172,6 +188,21 @@ impl Engine {
                 _ => return Ok(transcript),
             }
         }
+    }
+
+    fn baseline(&mut self, phrase: &str) -> Result<f32, String> {
+        if let Some((_, score)) = self.baseline.as_ref().filter(|(known, _)| known == phrase) {
+            return Ok(*score);
+        }
+        let sample = sample()?;
+        let encoded = self
+            .decoder
+            .encode(&sample.samples, window(&sample, self.first_window));
+        let score = encoded.and_then(|()| spotting::likelihood(&mut self.decoder, &sample, phrase));
+        let score = score.map_err(|error| format!("whisper failed: {error}"))?;
+        tracing::debug!("the wake phrase scores {score:.1} in other speech");
+        self.baseline = Some((phrase.to_owned(), score));
+        Ok(score)
     }
 
     /// Whisper's no-speech probability is also high for many single words, so it counts only when

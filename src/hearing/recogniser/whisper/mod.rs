@@ -6,6 +6,7 @@ mod engine;
 mod gpu;
 mod sampling;
 mod seam;
+mod spotting;
 mod steering;
 mod threads;
 

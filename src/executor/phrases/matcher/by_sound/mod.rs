@@ -12,6 +12,7 @@ use super::Matcher;
 use crate::executor::phrases::guess::Certainty;
 use crate::executor::phrases::kinds::Kind;
 use crate::executor::phrases::vocabulary::{Role, Spoken};
+use crate::language::has_sounds;
 
 /// A longer utterance is hardly ever a phrase, and would take long to compare.
 const MAX_SOUNDS: usize = 160;
@@ -119,6 +120,10 @@ impl Matcher<'_> {
                 self.has_unanchored_text(&steps, &search.heard)
                     .then_some(None),
             )
+            .chain(
+                self.is_by_letters_alone(&steps, path.phrase, evidence)
+                    .then_some(Some(Certainty::Close)),
+            )
             .chain(has_rival.then_some(Some(Certainty::Close)))
             .min()?;
         Some(Respelling {
@@ -132,6 +137,22 @@ impl Matcher<'_> {
             certainty,
             closeness: (1.0 - cost / evidence.max(1) as f32).max(0.0),
         })
+    }
+
+    /// With no rules for its sounds and no examples of other talk, a language has too little to tell
+    /// a misheard word from another one: "lance l'aspirateur" is no "lance le navigateur".
+    fn is_by_letters_alone(&self, steps: &[Step], phrase: usize, evidence: usize) -> bool {
+        let grammar = self.grammar;
+        let replaces_a_word = |step: &Step| match step.taken {
+            Taken::Word(word) => step.cost > 0.0 && swallowed(&grammar.words[word]).is_none(),
+            Taken::ValueWord(_) | Taken::App(_) => step.cost > 0.0,
+            _ => false,
+        };
+        let is_shipped = grammar.phrases[phrase].listed >= grammar.users_phrases;
+        is_shipped
+            && !has_sounds(&grammar.language)
+            && evidence < LONG_PHRASE
+            && steps.iter().any(replaces_a_word)
     }
 
     /// How many sounds speak for the phrase. Free text and politeness would fit any other too.
