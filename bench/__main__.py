@@ -8,7 +8,7 @@ BENCHMARKS = {
     "length": "the wait after two minutes of speech, and the cost of a one-hour file",
     "cache": "how much of each prompt is served from the cache of the daemon's own llama-server",
     "handsfree": "wake phrase detection, false wakes, the end of speech, interruption and cost",
-    "soak": "10,000 mixed turns with faults: one result each, flat memory, and delivery to 100 subscribers",
+    "soak": "many mixed turns with faults: one result each, flat memory, and delivery to 100 subscribers",
     "gate": "what the gate adds to a call, and how fast a cancel is",
     "phrases": "how many of a table of commands the phrases take, how rightly and how fast",
     "day": "the same for a working day's sentences in each language, with no LLM",

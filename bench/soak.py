@@ -52,7 +52,8 @@ class FaultyLlm(BaseHTTPRequestHandler):
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--turns", type=int, default=10_000, help="one in twenty is spoken")
+    parser.add_argument("--turns", type=int, default=10_000)
+    parser.add_argument("--spoken-every", type=int, default=20, metavar="N", help="a spoken turn takes its real time")
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -66,7 +67,7 @@ def run(arguments: argparse.Namespace) -> None:
             # Each tenth has a sound server of its own, so the daemon meets nine restarts.
             with sound.room(daemon) as room:
                 for turn in range(arguments.turns // 10):
-                    soak.spoken(room) if turn % 20 == 0 else soak.typed()
+                    soak.spoken(room) if turn % arguments.spoken_every == 0 else soak.typed()
                 with soak.microphone_away():
                     samples.append(_footprint(daemon.pid, room))
             print(f"{len(soak.begun)} turns: {samples[-1]}", flush=True)
@@ -111,6 +112,7 @@ class Soak:
 
     def typed(self) -> None:
         texts = ["what time is it", "set a timer for one second", "cancel all timers", "echo", "fail", "undo"]
+        texts += ["what is 17 times 23", "wake me at seven", "cancel all alarms", "pausiere den Timer"]
         texts += ["ask the llm", "ask the llm again", "llm refuses", "llm breaks off"]
         match self.random.randrange(20):
             case 0:

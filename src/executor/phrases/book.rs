@@ -308,10 +308,7 @@ impl World for Surroundings<'_> {
     fn needs_exact_words(&self, call: &Call) -> bool {
         self.registry.get(&call.tool).is_some_and(|entry| {
             matches!(entry.tool.asks, Asks::ForcedForModels(_))
-                || matches!(
-                    entry.tool.concern(&call.args),
-                    Some(Concern::Irreversible { .. })
-                )
+                || matches!(entry.tool.concern(&call.args), Some(Concern::Irreversible))
         })
     }
 
