@@ -33,6 +33,17 @@ need_build_tools() {
     fi
 }
 
+# whisper.cpp needs newer Vulkan headers than Debian 12 has.
+need_vulkan() {
+    need_packages libvulkan-dev glslc
+    grep -qs VkLayerSettingEXT "${VULKAN_SDK:-/usr}/include/vulkan/vulkan_core.h" && return
+    [ -d "$cache/vulkan/include/vulkan" ] || from_conda_forge vulkan 'libvulkan-headers=1.4' || {
+        say "The Vulkan headers are too old. Install the Vulkan SDK and set VULKAN_SDK, or micromamba so that this script can."
+        return 1
+    }
+    export VULKAN_SDK="$cache/vulkan"
+}
+
 # Usage: from_conda_forge NAME SPECIFICATION; the programs end up in $cache/NAME/bin.
 from_conda_forge() {
     local conda

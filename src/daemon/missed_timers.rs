@@ -29,7 +29,10 @@ impl MissedTimers {
         else {
             return;
         };
-        self.0.retain(|missed| missed.timer.id != timer.id);
+        // The next round of a repeating alarm has the same id, and moves when the clock is set.
+        if *action != TimerAction::Changed {
+            self.0.retain(|missed| missed.timer.id != timer.id);
+        }
         if *action == TimerAction::Fired && (*missed || !is_heard) {
             if self.0.len() == MAX_TIMERS {
                 self.0.pop_front();

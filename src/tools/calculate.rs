@@ -1,7 +1,9 @@
 //! Arithmetic, percentages and units, worked out by fend.
 
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
+use regex::Regex;
 use serde_json::json;
 use stt_common::system::blocking;
 use stt_common::text::summary;
@@ -79,7 +81,11 @@ fn evaluate(expression: &str) -> Result<(f64, String), String> {
     if let Some(sign) = expression.chars().find(|c| !is_allowed(c)) {
         return Err(format!("{sign:?} has no place in a sum"));
     }
-    let result = ask_fend(format!("({expression}) to 15 sf"))?;
+    // fend would close or drop a bracket by itself, and so answer another question.
+    if expression.matches('(').count() != expression.matches(')').count() {
+        return Err("its brackets do not pair up".into());
+    }
+    let result = ask_fend(format!("({}) to 15 sf", without_percent(expression)))?;
     let text = result.trim_start_matches("approx. ");
     let is_of_number = |c: char| c.is_ascii_digit() || "-.".contains(c);
     let (number, unit) = text.split_at(text.find(|c| !is_of_number(c)).unwrap_or(text.len()));
@@ -90,6 +96,24 @@ fn evaluate(expression: &str) -> Result<(f64, String), String> {
         value.ok_or("it has no plain value")?,
         unit.trim().to_owned(),
     ))
+}
+
+/// To fend, 80 + 20% is 80.2 and 80 * 15% is 1200%. People mean 96 and 12, as on a pocket calculator.
+fn without_percent(expression: &str) -> String {
+    static RULES: LazyLock<[(Regex, &str); 4]> = LazyLock::new(|| {
+        let rules = [
+            (r"^([^%]+) ([+-]) \(?([\d.]+)%\)?$", "($1) * (1 $2 $3/100)"),
+            (r"^([\d.]+)% \+ ([^%]+)$", "($2) * (1 + $1/100)"),
+            (r"([\d.]+) ?% of\b", "($1/100) *"),
+            (r"([\d.]+)%", "($1/100)"),
+        ];
+        rules.map(|(pattern, meaning)| (Regex::new(pattern).expect("a constant pattern"), meaning))
+    });
+    RULES
+        .iter()
+        .fold(expression.to_owned(), |text, (pattern, meaning)| {
+            pattern.replace_all(&text, *meaning).into_owned()
+        })
 }
 
 fn ask_fend(input: String) -> Result<String, String> {

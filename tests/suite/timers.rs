@@ -280,6 +280,7 @@ fn an_alarm_rings_once_in_the_hour_that_comes_twice_and_can_be_snoozed() {
     timers.wait_for(json!({ "action": "dismissed", "id": 1 }));
     timers.wait_for(json!({ "action": "fired", "id": 2, "label": "feed the cat" }));
     daemon.run("stop the alarm").worked();
+    daemon.run("turn off the alarm").failed("tool_error");
     assert_eq!(labels(&mut daemon), json!(["feed the cat"]));
 }
 
@@ -405,4 +406,60 @@ fn the_calendar_and_the_calculator_answer_as_a_person_would() {
     ] {
         assert_eq!(daemon.run(question).worked(), answer);
     }
+}
+
+#[test]
+fn a_sum_keeps_its_signs_brackets_and_percentages_or_gets_no_answer() {
+    let mut daemon = Daemon::start(NULL);
+    for (question, value) in [
+        ("convert -10 degrees celsius to fahrenheit", Some(14.0)),
+        ("what is -3 plus 5", Some(2.0)),
+        ("multiply -3 by 5", Some(-15.0)),
+        ("what is 80 times 15 percent", Some(12.0)),
+        ("200 divided by 50 percent", Some(400.0)),
+        ("add 20 percent to 80", Some(96.0)),
+        ("subtract 10 percent from 200", Some(180.0)),
+        ("what is 20 percent off 65", Some(52.0)),
+        ("what is sqrt(16) + 1", Some(5.0)),
+        ("what is sqrt(9 + 16)", None),
+        ("what is (2 + 3) squared", None),
+        ("what is 5! + 1", None),
+    ] {
+        let results = daemon.run(question).field("tool_result", "structured");
+        assert_eq!(results[0]["value"].as_f64(), value, "{question}");
+    }
+}
+
+#[test]
+fn only_the_alarm_that_is_meant_is_cancelled() {
+    let home = Home::new();
+    let mut daemon = in_berlin(&home, "2026-12-30T10:00:00+01:00");
+    for command in [
+        "wake me at seven every day",
+        "remind me tonight at midnight to lock up",
+        "set a tea timer for an hour",
+    ] {
+        daemon.run(command).worked();
+    }
+    daemon.run("cancel the 7 pm alarm").failed("tool_error");
+    assert_eq!(
+        daemon.run("cancel tomorrow's alarm").worked(),
+        "Cancelled the alarm tomorrow at 07:00."
+    );
+    assert_eq!(
+        due(&daemon.cmd("status")["timers"][2]),
+        "2027-01-01T06:00:00Z"
+    );
+    assert_eq!(
+        daemon.run("cancel all reminders").worked(),
+        "Cancelled the reminder “lock up” tomorrow at 00:00."
+    );
+    daemon.run("set an alarm for Friday at midnight").worked();
+    assert!(
+        daemon
+            .run("cancel the alarm")
+            .text()
+            .contains("on Saturday at 00:00; say its time")
+    );
+    assert_eq!(labels(&mut daemon), json!(["tea", null, null]));
 }

@@ -285,6 +285,9 @@ pub struct Timer {
     /// The seconds that are left, while it is paused.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub paused: Option<f64>,
+    /// It stands for one that has gone off and was snoozed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub snoozed: bool,
 }
 
 impl Timer {

@@ -127,6 +127,14 @@ fn surer(first: Guess, second: Guess) -> Guess {
 }
 
 fn by_sound(grammar: &Grammar, matcher: &Matcher<'_>, world: &dyn World) -> Option<Guess> {
+    // A sign has no sound, so passing over it would cost nothing, and -10 would become 10.
+    if matcher
+        .words()
+        .iter()
+        .any(|word| ["-", "−", "."].contains(&word.as_str()))
+    {
+        return None;
+    }
     let respelt = matcher.respell(Reach::Near)?;
     tracing::debug!(certainty = ?respelt.certainty, "nearest in sound at {:.2}", respelt.closeness);
     let certainty = respelt.certainty?;

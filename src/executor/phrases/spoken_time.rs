@@ -6,13 +6,14 @@ use jiff::civil::DateTime;
 use serde_json::{Map, Value};
 
 use super::kinds::Kind;
-use crate::tools::clock::moment::weekday;
+use crate::tools::clock::moment::{Moment, weekday};
 
 pub const PARAMETER: &str = "at";
 
 /// In minutes.
 const HOUR: i64 = 60;
 const HALF_DAY: i64 = 12 * HOUR;
+const SMALL_HOURS: i64 = 5 * HOUR;
 
 /// What each part takes, unless its slot names a list.
 const PARTS: [(&str, Kind); 15] = [
@@ -52,6 +53,11 @@ pub fn clock(word: &str) -> Option<String> {
     is_valid.then(|| format!("{hour}:{minute}"))
 }
 
+/// Whether a slot's value stays when its slot comes again: "tonight at midnight" is midnight.
+pub fn outranks_others(slot: &str, value: &Value) -> bool {
+    slot == "at.period" && (value == "noon" || value == "midnight")
+}
+
 /// Replaces the parts among `args` by the value that they make, if they make one.
 pub fn join_parts(args: &mut Map<String, Value>, now: impl FnOnce() -> DateTime) {
     let is_part = |name: &str| name == WAKING || kind_of_part(name).is_some();
@@ -59,13 +65,11 @@ pub fn join_parts(args: &mut Map<String, Value>, now: impl FnOnce() -> DateTime)
         return;
     }
     let said = Said { args, now: now() };
-    let at = said.after_a_while().unwrap_or_else(|| {
-        let day = said.day();
-        let time = said
-            .time(day.as_deref())
-            .map(|time| format!("{:02}:{:02}", time / HOUR, time % HOUR));
-        day.into_iter().chain(time).collect::<Vec<_>>().join(" ")
-    });
+    let at = said.after_a_while().unwrap_or_else(|| said.moment());
+    // Only the phrases that look for an alarm have a `kind`.
+    if args.contains_key("kind") && said.leaves_half_open() {
+        args.insert("either_half".into(), true.into());
+    }
     args.retain(|name, _| !is_part(name));
     if !at.is_empty() {
         args.insert(PARAMETER.into(), at.into());
@@ -95,6 +99,46 @@ impl Said<'_> {
                 .strftime("%F %T")
                 .to_string(),
         )
+    }
+
+    fn moment(&self) -> String {
+        let day = self.day();
+        let Some(time) = self.time(day.as_deref()) else {
+            return day.unwrap_or_default();
+        };
+        let period = self.text("at.period");
+        let ends_the_day =
+            matches!(period, Some("midnight" | "evening")) || self.number("at.hour") == Some(24);
+        let day = match day {
+            Some(day) if time >= SMALL_HOURS => Some(day),
+            // "Tonight at two" is the next two o'clock.
+            Some(day) if day == "today" && (ends_the_day || period == Some("night")) => None,
+            Some(day) if ends_the_day => self.day_after(&day).or(Some(day)),
+            day => day,
+        };
+        let time = format!("{:02}:{:02}", time / HOUR, time % HOUR);
+        day.into_iter().chain([time]).collect::<Vec<_>>().join(" ")
+    }
+
+    fn day_after(&self, day: &str) -> Option<String> {
+        let date = day
+            .parse::<Moment>()
+            .ok()?
+            .day?
+            .dates(self.now.date())
+            .next()?;
+        Some(date.tomorrow().ok()?.to_string())
+    }
+
+    fn leaves_half_open(&self) -> bool {
+        let on_clock = self
+            .text("at.clock")
+            .filter(|clock| !clock.starts_with('0'));
+        let hour = on_clock.and_then(|clock| clock.split(':').next()?.parse().ok());
+        let is_on_dial = hour
+            .or(self.number("at.hour"))
+            .is_some_and(|hour| (1..=12).contains(&hour));
+        is_on_dial && self.text("at.period").is_none()
     }
 
     fn day(&self) -> Option<String> {

@@ -42,7 +42,7 @@ fn report(edited: &[Timer], replies: &Replies) -> Done {
 pub async fn change(timers: Timers, call: Approved) -> Done {
     let replies = call.replies();
     let step = call.integer("seconds");
-    let wanted = Wanted::by(&call, "length");
+    let wanted = Wanted::by(&call, "length", &timers.with_standings());
     // "Five more minutes" means the one that has just gone off.
     if let Choice::These(Standing::Ringing, ringing) =
         choose(wanted.label, &wanted.candidates(timers.with_standings()))
@@ -89,7 +89,7 @@ fn lengthen(timer: &mut Timer, step: i64) {
 pub async fn pause(timers: Timers, call: Approved) -> Done {
     let replies = call.replies();
     let pauses = call.args()["paused"] == true;
-    let wanted = Wanted::by(&call, "seconds");
+    let wanted = Wanted::by(&call, "seconds", &timers.with_standings());
     let chosen = countdowns(&timers, &wanted, |timer| timer.paused.is_some() != pauses);
     if chosen.is_empty() {
         let as_wanted = countdowns(&timers, &wanted, |_| true);
@@ -131,6 +131,7 @@ async fn put_off(timers: Timers, fired: &[Timer], seconds: u64, replies: Replies
     let again = Timer {
         label,
         seconds,
+        snoozed: true,
         ..Timer::default()
     };
     let output = setting::add(timers.clone(), again, text, replies).await?;

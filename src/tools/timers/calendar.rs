@@ -62,7 +62,7 @@ impl Repeat {
         })
     }
 
-    fn falls_on(&self, date: Date) -> bool {
+    pub fn falls_on(&self, date: Date) -> bool {
         let is_weekend = matches!(date.weekday(), Weekday::Saturday | Weekday::Sunday);
         let is_day = |day: i8| date.day() == day.min(date.days_in_month());
         match self {

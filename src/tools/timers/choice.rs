@@ -9,7 +9,7 @@ use super::schedule::Standing;
 use crate::gate::tool::Approved;
 use crate::language::sounds::unlikeness;
 use crate::language::sounds_of;
-use crate::tools::clock::moment::Moment;
+use crate::tools::clock::moment::{Day, Moment};
 
 /// How unlike a label may sound and still be the one that was meant.
 const MISHEARD: f32 = 0.12;
@@ -33,13 +33,20 @@ pub struct Wanted<'a> {
     /// In the order in which they were set, from 1 on.
     pub position: Option<usize>,
     pub at: Option<Moment>,
+    /// The time of `at` was said with no morning or evening.
+    pub either_half: bool,
 }
 
 impl<'a> Wanted<'a> {
     /// `length` is the parameter that has the full length.
-    pub fn by(call: &'a Approved, length: &str) -> Self {
+    pub fn by(call: &'a Approved, length: &str, timers: &[(Timer, Standing)]) -> Self {
         // Models are not told of `kind`, and write it as the label.
-        let is_kind = |label: &&str| ["alarm", "reminder"].contains(label);
+        let is_kind = |label: &&str| {
+            let is_borne = timers
+                .iter()
+                .any(|(timer, _)| timer.label.as_deref() == Some(label));
+            ["alarm", "reminder"].contains(label) && !is_borne
+        };
         let label = call.optional_text("label");
         Self {
             label: label.filter(|label| !is_kind(label)),
@@ -47,12 +54,19 @@ impl<'a> Wanted<'a> {
             seconds: call.args()[length].as_u64(),
             position: call.args()["position"].as_u64().map(|place| place as usize),
             at: call.text("at").parse().ok(),
+            either_half: call.args()["either_half"] == true,
         }
     }
 
+    /// Whether it is just "the alarm" or "the reminder".
+    pub fn is_only_a_kind(&self) -> bool {
+        self.kind.is_some() && self.label.is_none() && self.position.is_none() && self.at.is_none()
+    }
+
     fn has_name(&self) -> bool {
-        self.label
-            .is_some_and(|label| !label.eq_ignore_ascii_case("all") && !stems(label).is_empty())
+        let is_general =
+            |label: &str| ["all", "timer", "the timer"].contains(&label.to_lowercase().as_str());
+        self.label.is_some_and(|label| !is_general(label))
     }
 
     pub fn says_nothing(&self) -> bool {
@@ -75,15 +89,17 @@ impl<'a> Wanted<'a> {
             let is_of_kind = match self.kind {
                 Some("ringing") => rings,
                 _ if rings || self.has_name() || self.at.is_some() => true,
-                Some("alarm") => timer.is_alarm() || !(has_alarm || is_all),
-                Some(_) => timer.is_alarm() || timer.label.is_some(),
+                Some("alarm") => timer.is_alarm() || timer.snoozed || !(has_alarm || is_all),
+                Some(_) => timer.label.is_some() && (timer.is_alarm() || !is_all),
                 None => !timer.is_alarm(),
             };
             is_of_kind
                 && self
                     .seconds
                     .is_none_or(|seconds| !timer.is_alarm() && timer.seconds == seconds)
-                && self.at.is_none_or(|at| goes_off(timer, at))
+                && self
+                    .at
+                    .is_none_or(|at| goes_off(timer, at, self.either_half))
         });
         if let Some(position) = self.position {
             timers.retain(|(_, standing)| *standing == Standing::Running);
@@ -94,7 +110,7 @@ impl<'a> Wanted<'a> {
                 .take(1)
                 .collect();
         }
-        // The half of the day is mostly a guess, so it counts only where it tells two apart.
+        // A half of the day that was guessed counts only where it tells two apart.
         let is_exact = |timer: &Timer| {
             calendar::time_of(timer).map(|then| then.time()) == self.at.and_then(|at| at.time)
         };
@@ -105,15 +121,20 @@ impl<'a> Wanted<'a> {
     }
 }
 
-fn goes_off(timer: &Timer, at: Moment) -> bool {
-    let on_dial = |time: Time| (time.hour() % 12, time.minute());
+fn goes_off(timer: &Timer, at: Moment, either_half: bool) -> bool {
+    let hours = if either_half { 12 } else { 24 };
+    let shown = |time: Time| (time.hour() % hours, time.minute());
     calendar::time_of(timer).is_some_and(|then| {
-        let today = calendar::now().date();
-        at.time
-            .is_none_or(|time| on_dial(time) == on_dial(then.time()))
-            && at
-                .day
-                .is_none_or(|day| day.dates(today).next() == Some(then.date()))
+        let repeats_on = |date| {
+            date > then.date()
+                && calendar::repeat_of(timer).is_some_and(|repeat| repeat.falls_on(date))
+        };
+        let is_its_day = |day: Day| {
+            let date = day.dates(calendar::now().date()).next();
+            date.is_some_and(|date| date == then.date() || repeats_on(date))
+        };
+        at.time.is_none_or(|time| shown(time) == shown(then.time()))
+            && at.day.is_none_or(is_its_day)
     })
 }
 

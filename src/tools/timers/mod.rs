@@ -44,6 +44,7 @@ pub fn tools(timers: &Timers) -> Vec<Tool> {
         )
         .for_phrases("position", position())
         .for_phrases("at", text("When the alarm goes off"))
+        .for_phrases("either_half", json!({ "type": "boolean", "description": "Its hour may be in the morning or the evening" }))
         .inspects(inspect_moment)
     };
     vec![
@@ -138,7 +139,7 @@ pub fn silencing_call(timers: &Timers) -> Option<Call> {
 
 async fn list(timers: Timers, call: Approved) -> Done {
     let replies = &call.replies();
-    let wanted = Wanted::by(&call, "seconds");
+    let wanted = Wanted::by(&call, "seconds", &timers.with_standings());
     let running = timers.running();
     let listed = if wanted.says_nothing() {
         running.clone()

@@ -16,11 +16,11 @@ use serde_json::{Map, Value};
 use slots::KnownEnds;
 pub use values::{Found, WordSet, set_of};
 
-use super::arguments;
 use super::grammar::{Compiled, Grammar, Remark};
 use super::kinds::Kind;
 use super::numbers::Readings;
 use super::template::{Node, SlotName, Template};
+use super::{arguments, spoken_time};
 use crate::call::Call;
 
 /// A set of positions. Bit `n` stands for the position just before word `n`.
@@ -447,7 +447,11 @@ impl<'a> Matcher<'a> {
             }
             Node::Slot(slot) => {
                 let value = self.slot_value(kind(Some(phrase), slot)?, start, end)?;
-                slots.insert(slot.parameter.clone(), value);
+                let known = slots.get(&slot.parameter);
+                if !known.is_some_and(|known| spoken_time::outranks_others(&slot.parameter, known))
+                {
+                    slots.insert(slot.parameter.clone(), value);
+                }
             }
             Node::Sequence(parts) => {
                 // A pass forwards finds where each part may start. A pass backwards picks one.

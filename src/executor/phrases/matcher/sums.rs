@@ -1,5 +1,7 @@
 //! Reads spoken or typed arithmetic, and writes it as the calculator takes it.
 
+use std::ops::Range;
+
 use super::Matcher;
 use crate::executor::phrases::kinds::{Choices, Operators};
 
@@ -16,6 +18,9 @@ const SIGNS: [(char, &str); 7] = [
     ('-', "-"),
     ('−', "-"),
 ];
+
+/// Just before a digit, these are words of their own.
+const MINUS_WORDS: [&str; 2] = ["-", "−"];
 
 /// One way to read the words up to `end`.
 #[derive(Clone)]
@@ -43,7 +48,7 @@ impl Matcher<'_> {
             }
             sums.extend(rights.into_iter().map(|right| Sum {
                 end: right.end,
-                expression: joined(&left.expression, &operator, &right.expression),
+                expression: format!("{} {operator} {}", left.expression, right.expression),
                 has_operation: true,
             }));
         }
@@ -52,8 +57,14 @@ impl Matcher<'_> {
 
     /// The longest comes last.
     fn operands(&self, operators: &Operators, start: usize) -> Vec<Sum> {
+        let is_minus = self
+            .words
+            .get(start)
+            .is_some_and(|word| MINUS_WORDS.contains(&word.as_str()));
+        let prefixes = self
+            .said_at(&operators.before, start)
+            .chain(is_minus.then_some((start + 1, "-_")));
         let mut operands = Vec::new();
-        let prefixes = self.said_at(&operators.before, start);
         for (at, prefix) in prefixes
             .map(|(at, prefix)| (at, Some(prefix)))
             .chain([(start, None)])
@@ -62,40 +73,46 @@ impl Matcher<'_> {
             let is_unbroken = |(end, _): &(usize, f64)| {
                 (at + 1..*end).all(|inner| self.ignored_operator(operators, inner).is_none())
             };
-            for (end, number) in self
-                .grammar
-                .counting
-                .amount(&self.words, at)
-                .into_iter()
-                .filter(is_unbroken)
-            {
-                let suffixes = self.said_at(&operators.after, end);
-                for (end, suffix) in suffixes
-                    .map(|(end, suffix)| (end, Some(suffix)))
-                    .chain([(end, None)])
-                {
-                    let patterns = suffix.into_iter().chain(prefix);
-                    let inner = patterns.fold(number.to_string(), |inner, pattern| {
-                        pattern.replace('_', &inner)
-                    });
-                    let brackets = |at: usize, bracket: char| {
-                        self.gap_before(at).matches(bracket).collect::<String>()
-                    };
-                    let is_plain = |pattern: &str| ["-_", "_%"].contains(&pattern);
-                    operands.push(Sum {
-                        end,
-                        expression: format!(
-                            "{}{inner}{}",
-                            brackets(start, '('),
-                            brackets(end, ')')
-                        ),
-                        has_operation: !suffix.into_iter().chain(prefix).all(is_plain),
-                    });
+            let amounts = self.grammar.counting.amount(&self.words, at).into_iter();
+            for (after, number) in amounts.filter(is_unbroken) {
+                let suffixes = self
+                    .said_at(&operators.after, after)
+                    .map(|(end, suffix)| (end, Some(suffix)));
+                for (end, suffix) in suffixes.chain([(after, None)]) {
+                    let patterns: Vec<_> = suffix.into_iter().chain(prefix).collect();
+                    operands.extend(self.operand(start..end, number, &patterns));
                 }
             }
         }
         operands.sort_by_key(|operand| operand.end);
         operands
+    }
+
+    /// `None` if a sign among or around its words would be lost, as in "(2 + 3) squared".
+    fn operand(&self, words: Range<usize>, number: f64, patterns: &[&str]) -> Option<Sum> {
+        let (before, after) = (self.gap_before(words.start), self.gap_before(words.end));
+        let inside: String = (words.start + 1..words.end)
+            .map(|at| self.gap_before(at))
+            .collect();
+        // The brackets of "sqrt(16)" are the pattern's own.
+        let own_brackets = usize::from(inside.trim() == "(" && after.starts_with(')'));
+        let is_factorial = after.starts_with('!') && words.end < self.words.len();
+        if inside.matches(['(', ')']).count() > own_brackets || before.contains('√') || is_factorial
+        {
+            return None;
+        }
+        let inner = patterns.iter().fold(number.to_string(), |inner, pattern| {
+            pattern.replace('_', &inner)
+        });
+        let opening = "(".repeat(before.matches('(').count());
+        let closing = ")".repeat(after.matches(')').count() - own_brackets);
+        Some(Sum {
+            end: words.end,
+            expression: format!("{opening}{inner}{closing}"),
+            has_operation: !patterns
+                .iter()
+                .all(|pattern| ["-_", "_%"].contains(pattern)),
+        })
     }
 
     /// The operator at `at`, and where its second operand starts.
@@ -137,14 +154,5 @@ impl Matcher<'_> {
             .iter()
             .filter(move |(words, _)| self.words[at..].starts_with(words));
         said.filter_map(move |(words, value)| Some((at + words.len(), value.as_str()?)))
-    }
-}
-
-/// "80 plus 20 percent" is 96, as on a pocket calculator.
-fn joined(left: &str, operator: &str, right: &str) -> String {
-    if ["+", "-"].contains(&operator) && right.ends_with('%') && !left.ends_with('%') {
-        format!("({left}) * (1 {operator} {right})")
-    } else {
-        format!("{left} {operator} {right}")
     }
 }
