@@ -106,6 +106,8 @@ struct Parts {
     draft: Option<Part>,
     /// Kept for a second try, should the draft fail.
     draft_audio: Piece,
+    /// An earlier draft, and its audio.
+    shelved: Option<(Part, Piece)>,
 }
 
 impl Parts {
@@ -131,6 +133,13 @@ impl Parts {
                 self.settled.push_back(decode(piece));
             }
             Step::KeepDraft => self.settled.extend(draft),
+            Step::Shelve => {
+                self.shelved = draft.map(|draft| (draft, std::mem::take(&mut self.draft_audio)))
+            }
+            Step::KeepShelved => match self.shelved.take() {
+                Some((Part::Done(Err(_)), piece)) => self.settled.push_back(decode(piece)),
+                shelved => self.settled.extend(shelved.map(|(part, _)| part)),
+            },
             Step::Settle(piece) => self.settled.push_back(decode(piece)),
         }
         self.gather();

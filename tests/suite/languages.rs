@@ -89,7 +89,8 @@ fn help_gives_examples_that_work_here_in_the_language_that_asked() {
         let examples = help.all("tool_result")[0]["structured"]["examples"].clone();
         assert!((3..=6).contains(&examples.as_array().unwrap().len()));
         for example in examples.as_array().unwrap() {
-            daemon.run(example.as_str().unwrap()).worked();
+            daemon.ask(json!({ "cmd": "run", "text": example, "dry_run": true }));
+            assert_eq!(daemon.turn().all("tool_call").len(), 1, "{example}");
         }
     }
 }

@@ -1,5 +1,6 @@
 //! All phrases in force: taught, configured, from the user's files, and shipped, in that order.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
@@ -17,6 +18,7 @@ use crate::call::Call;
 use crate::gate::Count;
 use crate::gate::registry::{ArgumentError, Registry};
 use crate::gate::tool::{Asks, Concern, Tool};
+use crate::language;
 use crate::language::replies::{self, Replies};
 
 /// The part of a request that is searched for counts, since a typed one may be a whole document.
@@ -53,11 +55,10 @@ impl Phrasebook {
             .map(|tool| (tool.name.clone(), tool.parameters.clone()))
             .collect();
         let is_users = |tool: &str| config.tools.command.iter().any(|own| own.name == tool);
-        let mut files = sources::shipped_files(is_users)?;
         let mut additions = sources::user_files(folder)?;
         let spoken = stt_common::config::base_language(config.stt.language.first());
-        let is_known =
-            files.contains_key(spoken) || additions.iter().any(|(language, _)| language == spoken);
+        let is_known = language::files::codes().contains(&spoken)
+            || additions.iter().any(|(language, _)| language == spoken);
         let language = if is_known { spoken } else { "en" }.to_owned();
 
         let of_tools = config
@@ -88,19 +89,42 @@ impl Phrasebook {
                 ..PhraseFile::default()
             },
         ));
+        let mut users = BTreeMap::<_, PhraseFile>::new();
         for (language, file) in additions {
             file.phrase
                 .iter()
                 .try_for_each(|phrase| check_tools(phrase, &schemas))?;
-            files.entry(language).or_default().extend(file);
+            users.entry(language).or_default().extend(file);
         }
-
-        let own = files.remove(&language).unwrap_or_default();
-        let others = files
-            .iter()
-            .map(|(language, file)| Grammar::compile(language, file, &schemas).map(Arc::new))
-            .collect::<Result<_, _>>()?;
-        let untaught = Arc::new(Grammar::compile(&language, &own, &schemas)?);
+        for code in language::files::codes() {
+            users.entry(code.to_owned()).or_default();
+        }
+        let compile = |code: &str, mut added: PhraseFile| {
+            let mut file = sources::shipped_file(code, is_users)?;
+            file.make_way_for(&mut added);
+            file.extend(added);
+            Ok::<_, String>((Arc::new(Grammar::compile(code, &file, &schemas)?), file))
+        };
+        let own = users.remove(&language).unwrap_or_default();
+        let mut others: Vec<_> = users.into_iter().collect();
+        let compile_all = |languages: Vec<(String, PhraseFile)>| -> Result<Vec<_>, String> {
+            languages
+                .into_iter()
+                .map(|(code, added)| Ok(compile(&code, added)?.0))
+                .collect()
+        };
+        // This is most of a start or a reload, so a second thread takes half.
+        let later = others.split_off(others.len() / 3);
+        let (own, earlier, later) = std::thread::scope(|scope| {
+            let later = scope.spawn(|| compile_all(later));
+            (compile(&language, own), compile_all(others), later.join())
+        });
+        let (untaught, own) = own?;
+        let others = [
+            earlier?,
+            later.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?,
+        ]
+        .concat();
         // Both are read on first use, which should not be the first command.
         let _ = (apps.apps(), crate::tools::clock::find_zone(""));
         Ok(Self {

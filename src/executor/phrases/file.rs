@@ -9,6 +9,12 @@ use stt_common::config::{Phrase, Place, one_or_many, toml_file};
 
 pub const FORMAT: u32 = 1;
 
+/// The rules that were always shipped. A user's rule of any other name may be older than ours.
+const ORIGINAL_RULES: &str = "a_bit a_lot a_timer alert at_present brightness by calendar cancel closing computer credit go_to \
+    heard_where in_days joiner lasting less_by listening louder lower music next_song opening percent \
+    playing playlist please quieter raise request screen skip song sound span speakers start stellen \
+    tell that_song the the_time this_song timer turn volume want what_day what_time will_be zone";
+
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct PhraseFile {
@@ -130,6 +136,37 @@ impl PhraseFile {
             file.rule_places.insert(name.clone(), place);
         }
         Ok(file)
+    }
+
+    /// Every template, of phrases and of rules.
+    fn templates(&mut self) -> impl Iterator<Item = &mut String> {
+        let of_phrases = self
+            .phrase
+            .iter_mut()
+            .flat_map(|phrase| phrase.say.iter_mut().chain(&mut phrase.unless));
+        let of_meanings = self.meanings.iter_mut().flat_map(|meaning| {
+            let lists = meaning.values.iter_mut().chain(&mut meaning.needs);
+            lists.chain(&mut meaning.unless).chain(&mut meaning.despite)
+        });
+        of_phrases.chain(of_meanings).chain(self.rules.values_mut())
+    }
+
+    /// A rule that the user both defines and uses is theirs alone, so ours of that name steps aside.
+    pub fn make_way_for(&mut self, users: &mut Self) {
+        let names: Vec<_> = users.rules.keys().cloned().collect();
+        for name in names {
+            let (used_as, aside) = (format!("<{name}>"), format!("shipped {name}"));
+            let is_theirs = !ORIGINAL_RULES.split(' ').any(|original| original == name)
+                && users
+                    .templates()
+                    .any(|template| template.contains(&used_as));
+            if is_theirs && let Some(rule) = self.rules.remove(&name) {
+                self.rules.insert(aside.clone(), rule);
+                for template in self.templates() {
+                    *template = template.replace(&used_as, &format!("<{aside}>"));
+                }
+            }
+        }
     }
 
     /// Adds a user's file, whose phrases are tried first.

@@ -1,6 +1,7 @@
 //! One language's phrases, compiled, with each slot typed by its tool's schema.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::{Arc, OnceLock};
 
 use serde_json::{Map, Value, json};
 use stt_common::config::{Phrase, PhraseCall, Place};
@@ -31,7 +32,7 @@ pub struct Compiled {
     pub template: Template,
     pub unless: Option<Template>,
     pub anchors: Anchors,
-    pub slots: Vec<(SlotName, Kind)>,
+    pub slots: Vec<(Arc<SlotName>, Kind)>,
     pub calls: Vec<PhraseCall>,
     /// It is a phrase with its values left out, so it counts only where a value is missing.
     pub only_asks: bool,
@@ -65,8 +66,7 @@ pub struct Grammar {
     pub counting: Counting,
     pub vocabulary: HashMap<String, usize>,
     with_accents: HashMap<String, String>,
-    /// The words of the vocabulary, by their index.
-    pub words: Vec<Spoken>,
+    words: OnceLock<Vec<Spoken>>,
     pub pronouncer: Pronouncer,
     /// Where the names of numbers, and the units of time, are in the vocabulary.
     pub number_words: Vec<usize>,
@@ -128,7 +128,7 @@ impl Grammar {
             counting: Counting::new(&file.numbers, &speller),
             vocabulary: HashMap::new(),
             with_accents: HashMap::new(),
-            words: Vec::new(),
+            words: OnceLock::new(),
             pronouncer: Pronouncer::new(language, &file.words, &speller),
             number_words: Vec::new(),
             unit_words: Vec::new(),
@@ -189,8 +189,17 @@ impl Grammar {
         self.speller.written(&words.collect::<Vec<_>>().join(" "))
     }
 
+    fn little_words(&self) -> HashSet<usize> {
+        self.reserved
+            .iter()
+            .filter_map(|word| self.vocabulary.get(word))
+            .copied()
+            .collect()
+    }
+
     fn index_phrases(&mut self) {
-        let is_little = |word: usize| self.reserved.contains(&self.words[word].text);
+        let little_words = self.little_words();
+        let is_little = |word: usize| little_words.contains(&word);
         let mut finder = anchors::Finder::new(&is_little);
         for phrase in &mut self.phrases {
             phrase.anchors = finder.anchors(&phrase.template.root);
@@ -199,7 +208,7 @@ impl Grammar {
         self.request.root.add_first_words(&mut self.first_words);
     }
 
-    /// Adds the words that slots take, and works out how each word sounds.
+    /// Adds the words that slots take.
     fn complete_vocabulary(&mut self) {
         let mut index_of = |word: &String| {
             let next = self.vocabulary.len();
@@ -217,10 +226,16 @@ impl Grammar {
                 index_of(word);
             }
         }
-        let mut words: Vec<_> = self.vocabulary.iter().collect();
-        words.sort_by_key(|(_, index)| **index);
-        let spoken = |(word, _): (&String, _)| self.pronouncer.spoken(word, &self.counting);
-        self.words = words.into_iter().map(spoken).collect();
+    }
+
+    /// The words of the vocabulary, by their index. Only a guess needs how they sound.
+    pub fn words(&self) -> &[Spoken] {
+        self.words.get_or_init(|| {
+            let mut words: Vec<_> = self.vocabulary.iter().collect();
+            words.sort_by_key(|(_, index)| **index);
+            let spoken = |(word, _): (&String, _)| self.pronouncer.spoken(word, &self.counting);
+            words.into_iter().map(spoken).collect()
+        })
     }
 
     /// Returns the size of its templates.
@@ -246,6 +261,7 @@ impl Grammar {
         for source in &phrase.say {
             let compiled = compiler
                 .compile(source)
+                .map(|template| self.without_foreign_slots(template, phrase, file, &calls, schemas))
                 .and_then(|template| self.bind(template, &calls, schemas));
             let compiled = compiled.map_err(|cause| {
                 about_users_rule(compiler, file, &cause).unwrap_or_else(|| {
@@ -268,19 +284,41 @@ impl Grammar {
         Ok(size)
     }
 
+    /// A shipped rule may have gained a slot since a user's phrase took it up. If the user's tool has
+    /// no place for it, only the alternatives with that slot are lost.
+    fn without_foreign_slots(
+        &self,
+        mut template: Template,
+        phrase: &Phrase,
+        file: &PhraseFile,
+        calls: &[PhraseCall],
+        schemas: &Schemas,
+    ) -> Template {
+        if self.listing.len() < file.users_phrases {
+            let users_rules = file
+                .rule_places
+                .keys()
+                .filter_map(|name| file.rules.get(name));
+            let written: Vec<_> = phrase.say.iter().chain(users_rules).collect();
+            template.slots.retain(|slot| {
+                slot.kind.is_none()
+                    || written
+                        .iter()
+                        .any(|source| source.contains(&format!("{{{}", slot.parameter)))
+                    || matches!(calls, [call] if self.kind_of(slot, call, schemas).is_ok())
+            });
+        }
+        template
+    }
+
     /// Lets the first `count` templates be said without their required values. Shipped files spell
     /// those forms out.
     fn add_without_values(&mut self, count: usize, schemas: &Schemas) {
-        let little_words: HashSet<usize> = self
-            .reserved
-            .iter()
-            .filter_map(|word| self.vocabulary.get(word))
-            .copied()
-            .collect();
+        let little_words = self.little_words();
         let without_values = |phrase: &Compiled| {
             let required = schemas.get(&phrase.calls[0].tool)?["required"].as_array()?;
             let is_required = |slot: &SlotName| required.iter().any(|name| *name == slot.parameter);
-            if !phrase.template.slots.iter().any(is_required) {
+            if !phrase.template.slots.iter().any(|slot| is_required(slot)) {
                 return None;
             }
             let omitter = Omitter {
@@ -289,7 +327,7 @@ impl Grammar {
                     phrase
                         .slots
                         .iter()
-                        .any(|(name, kind)| name == slot && *kind == Kind::Number)
+                        .any(|(name, kind)| **name == *slot && *kind == Kind::Number)
                 },
                 is_little_word: &|word| little_words.contains(&word),
             };
@@ -321,15 +359,13 @@ impl Grammar {
         if template.root.can_be_empty() {
             return Err("it needs a word that is not optional".into());
         }
-        let mut slots: Vec<(SlotName, Kind)> = Vec::new();
+        let mut slots = Vec::with_capacity(template.slots.len());
         for slot in &template.slots {
             let [call] = calls else {
                 return Err("a phrase with several calls cannot have slots".into());
             };
             let kind = self.kind_of(slot, call, schemas)?;
-            if slots.iter().all(|(known, _)| known != slot) {
-                slots.push((slot.clone(), kind));
-            }
+            slots.push((Arc::clone(slot), kind));
         }
         Ok(Compiled {
             template,

@@ -3,7 +3,7 @@
 use serde_json::json;
 use stt_protocol::{Cost, PhraseListing};
 
-use super::Built;
+use super::{Built, Phrasebook};
 use crate::gate::tool::{Approved, Done, Output, Tool};
 use crate::language::replies::say;
 
@@ -35,15 +35,26 @@ async fn help(built: Built, call: Approved) -> Done {
     tools.retain(|tool| tool.available);
     let is_usable = |phrase: &&PhraseListing| {
         let is_available = |name: &String| tools.iter().any(|tool| tool.name == *name);
-        !phrase.examples.is_empty() && phrase.tools.iter().all(is_available)
+        let would_ask = |example: &String| {
+            let calls = book
+                .find(example, replies.language(), &gate.registry)
+                .into_iter();
+            let mut calls = calls.flat_map(|matched| matched.calls);
+            calls.any(|call| Phrasebook::missing_parameter(&call, &gate.registry).is_some())
+        };
+        phrase.tools.iter().all(is_available)
+            && phrase
+                .examples
+                .first()
+                .is_some_and(|example| !would_ask(example))
     };
     let grammar = book.grammars(replies.language()).swap_remove(0);
     let (users, shipped) = grammar.listing.split_at(grammar.users_phrases);
     let of_tool = |tool: &&str| {
         shipped
             .iter()
-            .filter(is_usable)
-            .find(|phrase| phrase.tools[0] == *tool)
+            .filter(|phrase| phrase.tools[0] == *tool)
+            .find(is_usable)
     };
     let phrases = users
         .iter()

@@ -27,9 +27,9 @@ pub enum Kind {
     /// A time in digits, such as 7:30.
     Clock,
     /// Arithmetic, as a text for the calculator.
-    Sum(Operators),
+    Sum(Arc<Operators>),
     /// The same, or just a number.
-    Amount(Operators),
+    Amount(Arc<Operators>),
     OneOf(Choices),
     /// One or more of them. The values are joined by `+`.
     Several(Choices),
@@ -100,8 +100,8 @@ impl Kinds {
             return Ok(kind.clone());
         }
         match self.lists.get(name.trim_end_matches('+')) {
-            _ if name == "sum" => Ok(Kind::Sum(self.operators())),
-            _ if name == "amount" => Ok(Kind::Amount(self.operators())),
+            _ if name == "sum" => Ok(Kind::Sum(self.operators().into())),
+            _ if name == "amount" => Ok(Kind::Amount(self.operators().into())),
             Some(list) if name.ends_with('+') => Ok(Kind::Several(list.as_text.clone())),
             Some(list) if schema["type"] == "string" => Ok(Kind::OneOf(list.as_text.clone())),
             Some(list) => Ok(Kind::OneOf(list.typed.clone())),

@@ -38,7 +38,7 @@ struct Writer<'a> {
 impl<'a> Writer<'a> {
     fn words(&self, node: &Node) -> Vec<&'a str> {
         match node {
-            Node::Word(word) => vec![&self.grammar.words[*word].text],
+            Node::Word(word) => vec![&self.grammar.words()[*word].text],
             Node::Sequence(parts) => parts.iter().flat_map(|part| self.words(part)).collect(),
             Node::Choice(options) => self.freshest(options.iter().map(|option| self.words(option))),
             Node::Rule(rule) => self.words(rule),

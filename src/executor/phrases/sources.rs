@@ -1,6 +1,5 @@
 //! Reads the files of each language: the shipped ones, and those beside the user's config.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use stt_common::config::toml_file;
@@ -23,30 +22,30 @@ pub fn parse_file(source: &str, origin: &Path) -> Result<PhraseFile, String> {
     }
 }
 
-/// By language. What leads to a tool that `is_replaced` is left out, since the tool of that name is
-/// the user's, with parameters and a purpose of its own.
-pub fn shipped_files(
-    is_replaced: impl Fn(&str) -> bool,
-) -> Result<BTreeMap<String, PhraseFile>, String> {
-    let is_kept = |tool: &Option<String>| !tool.as_deref().is_some_and(&is_replaced);
-    let mut files = BTreeMap::new();
-    for (code, table) in language::main_files() {
-        let mut file: PhraseFile = table
-            .clone()
-            .try_into()
-            .map_err(|error| format!("phrases/{code}.toml: {error}"))?;
-        for (path, source) in language::family_files(code) {
-            file.append(toml::from_str(source).map_err(|error| format!("{path}: {error}"))?);
-        }
-        if let Some(source) = language::meaning_file(code) {
-            file.add_meanings(source)
-                .map_err(|error| format!("phrases/meaning/{code}.toml: {error}"))?;
-        }
-        file.phrase.retain(|phrase| is_kept(&phrase.tool));
-        file.meanings.retain(|meaning| is_kept(&meaning.tool));
-        files.insert((*code).to_owned(), file);
+/// Empty for a language that is not shipped. What leads to a tool that `is_replaced` is left out,
+/// since the tool of that name is the user's, with parameters and a purpose of its own.
+pub fn shipped_file(code: &str, is_replaced: impl Fn(&str) -> bool) -> Result<PhraseFile, String> {
+    let main_file = language::main_files()
+        .iter()
+        .find(|(known, _)| *known == code);
+    let Some((_, table)) = main_file else {
+        return Ok(PhraseFile::default());
+    };
+    let mut file: PhraseFile = table
+        .clone()
+        .try_into()
+        .map_err(|error| format!("phrases/{code}.toml: {error}"))?;
+    for (path, source) in language::family_files(code) {
+        file.append(toml::from_str(source).map_err(|error| format!("{path}: {error}"))?);
     }
-    Ok(files)
+    if let Some(source) = language::meaning_file(code) {
+        file.add_meanings(source)
+            .map_err(|error| format!("phrases/meaning/{code}.toml: {error}"))?;
+    }
+    let is_kept = |tool: &Option<String>| !tool.as_deref().is_some_and(&is_replaced);
+    file.phrase.retain(|phrase| is_kept(&phrase.tool));
+    file.meanings.retain(|meaning| is_kept(&meaning.tool));
+    Ok(file)
 }
 
 /// Each with its language.

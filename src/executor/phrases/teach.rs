@@ -3,14 +3,14 @@
 
 use std::path::Path;
 
-use serde_json::json;
+use serde_json::{Value, json};
 use stt_common::config::PhraseCall;
 use stt_common::system::blocking;
 use stt_common::text::summary;
 use stt_protocol::{CallStatus, Cost};
 
 use super::taught_file::{Change, TaughtFile, plain_name, with_phrase, without_phrase};
-use super::{Built, Phrasebook};
+use super::{Built, Matched, Phrasebook};
 use crate::executor::recent::Recent;
 use crate::gate::tool::{Approved, Concern, Done, Output, Tool};
 use crate::language::replies::{Replies, say};
@@ -21,6 +21,7 @@ pub const TEACH_TOOL: &str = "phrase_teach";
 pub const FORGET_TOOL: &str = "phrase_forget";
 
 const NAME_WORDS: usize = 12;
+const NO_WORD: &str = "qzxv";
 
 #[derive(Clone)]
 pub struct Teacher {
@@ -71,7 +72,22 @@ impl Teacher {
         let replies = book.replies("");
         self.last_calls(&replies).ok()?;
         let name = plain_name(name);
-        let reason = match book.find_untaught(&name, &gate.registry) {
+        let find = |text: &str| book.find_untaught(text, &gate.registry);
+        // "Focus" and any word is a command, and "focus time" takes nothing from that.
+        let takes_any_words = |matched: &Matched| {
+            let values = matched
+                .calls
+                .iter()
+                .filter_map(|call| call.args.as_object())
+                .flat_map(|args| args.values());
+            let mut said = values
+                .filter_map(Value::as_str)
+                .filter(|value| name.ends_with(&format!(" {value}")));
+            said.any(|value| {
+                find(&format!("{}{NO_WORD}", &name[..name.len() - value.len()])).is_some()
+            })
+        };
+        let reason = match find(&name).filter(|matched| !takes_any_words(matched)) {
             Some(matched) => {
                 let tools = matched.calls.iter().map(|call| call.tool.as_str());
                 say!(

@@ -20,7 +20,7 @@ pub enum Node {
     /// A rule, shared between the templates that use it.
     Rule(Arc<Node>),
     /// `{name}` or `{name:kind}`. What it takes is settled for each phrase, by its tool's schema.
-    Slot(SlotName),
+    Slot(Arc<SlotName>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -34,7 +34,8 @@ pub struct SlotName {
 pub struct Template {
     pub root: Arc<Node>,
     pub size: usize,
-    pub slots: Vec<SlotName>,
+    /// Each once.
+    pub slots: Vec<Arc<SlotName>>,
     depth: usize,
 }
 
@@ -97,7 +98,7 @@ pub struct Compiler<'a> {
 struct Parse<'t> {
     rest: Peekable<Chars<'t>>,
     size: usize,
-    slots: Vec<SlotName>,
+    slots: Vec<Arc<SlotName>>,
     deepest: usize,
 }
 
@@ -198,7 +199,9 @@ impl<'a> Compiler<'a> {
         };
         parse.reach(depth + rule.depth)?;
         parse.size += rule.size;
-        parse.slots.extend(rule.slots);
+        for slot in &rule.slots {
+            parse.note_slot(slot);
+        }
         Ok(Node::Rule(rule.root))
     }
 }
@@ -234,8 +237,15 @@ impl Parse<'_> {
             parameter: parameter.trim().to_owned(),
             kind,
         };
-        self.slots.push(slot.clone());
+        let slot = Arc::new(slot);
+        self.note_slot(&slot);
         Ok(Node::Slot(slot))
+    }
+
+    fn note_slot(&mut self, slot: &Arc<SlotName>) {
+        if !self.slots.contains(slot) {
+            self.slots.push(Arc::clone(slot));
+        }
     }
 }
 
@@ -243,6 +253,7 @@ fn only(mut nodes: Vec<Node>, several: fn(Vec<Node>) -> Node) -> Node {
     if nodes.len() == 1 {
         nodes.remove(0)
     } else {
+        nodes.shrink_to_fit();
         several(nodes)
     }
 }

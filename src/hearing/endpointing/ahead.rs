@@ -41,6 +41,10 @@ const SETTLING: [SettlingRule; 3] = [
 /// With no such pause, a piece of long speech is cut between these lengths.
 const LONG_SPEECH_CUT: Range<usize> = frames(6000)..frames(12_000);
 
+/// More than this is left of long speech at a release, and only what follows its last pause is decoded.
+/// Cutting so short all along would cost three more errors in a hundred words.
+const LONGEST_TAIL: usize = frames(4500);
+
 /// With `drafts_without_pause`, a draft starts after this many frames at the latest.
 const LONGEST_UNDRAFTED: usize = frames(2000);
 
@@ -61,6 +65,10 @@ pub enum Step {
     Draft(Piece),
     /// The draft's text is final.
     KeepDraft,
+    /// The draft reaches up to a pause, so it is put aside in place of any other, and not dropped.
+    Shelve,
+    /// The text that was put aside is final, and any draft is void.
+    KeepShelved,
     /// This piece's text is final, and any draft is void.
     Settle(Piece),
 }
@@ -71,6 +79,10 @@ pub struct Planner {
     pub endpointer: Endpointer,
     /// The frame up to which the draft reaches.
     drafted: Option<usize>,
+    /// The frame in the pause after the draft, if a true one followed.
+    paused_at: Option<usize>,
+    /// The same for the draft that was put aside.
+    shelved_at: Option<usize>,
     /// The speech has outgrown one piece.
     is_long: bool,
     release: Option<Release>,
@@ -132,17 +144,20 @@ impl Planner {
         };
         let settles = ended || (self.is_long && SETTLING.iter().any(applies));
         let is_current = self.draft_is_current();
+        if self.is_long
+            && let Some(step) = self.reuse_earlier_draft(is_current, length)
+        {
+            return Some(step);
+        }
         if (settles || length > WHOLE.end) && is_current && (ended || self.is_truly_paused()) {
-            self.drafted = None;
-            self.is_long = true;
+            self.forget_drafts();
             self.cutter.discard(length);
             return Some(Step::KeepDraft);
         }
         // Whisper hears better with more context, so speech that fits one piece is never cut.
         let lengths = if self.is_long { LONG_SPEECH_CUT } else { WHOLE };
         if settles || length > lengths.end {
-            self.drafted = None;
-            self.is_long = true;
+            self.forget_drafts();
             return self.cutter.next_piece(lengths, settles).map(Step::Settle);
         }
         let pause = draft_after?;
@@ -158,6 +173,33 @@ impl Planner {
         let speech = self.cutter.speech(length)?;
         self.drafted = Some(speech.with_margin.end);
         Some(Step::Draft(self.cutter.piece(speech)))
+    }
+
+    /// For when a piece is settled, which only long speech outlasts.
+    fn forget_drafts(&mut self) {
+        (self.drafted, self.paused_at, self.shelved_at) = (None, None, None);
+        self.is_long = true;
+    }
+
+    fn reuse_earlier_draft(&mut self, is_current: bool, length: usize) -> Option<Step> {
+        if is_current {
+            if self.paused_at.is_none() && self.is_truly_paused() {
+                self.paused_at = Some(length);
+            }
+            return None;
+        }
+        if self.paused_at.is_some() {
+            self.shelved_at = self.paused_at.take();
+            // Nothing is drafted now. With `None`, leading silence would be dropped and the frames shift.
+            self.drafted = Some(0);
+            return Some(Step::Shelve);
+        }
+        let shelved_at = self
+            .shelved_at
+            .filter(|_| self.is_released() && length > LONGEST_TAIL)?;
+        self.cutter.discard(shelved_at);
+        self.forget_drafts();
+        Some(Step::KeepShelved)
     }
 
     /// True once for each release, as soon as the sound from before it has arrived. The last word
@@ -275,6 +317,26 @@ mod tests {
         let left: usize = last_steps(&mut planner).iter().map(length).sum();
         assert!(left < 12 * RATE);
         assert!(steps.iter().map(length).sum::<usize>() + left >= sentences * speech().len());
+    }
+
+    #[test]
+    fn at_the_end_of_long_speech_only_what_follows_the_last_pause_is_decoded() {
+        let mut planner = Planner {
+            is_long: true,
+            ..Planner::default()
+        };
+        let sound = [speech(), silence(50), speech(), silence(330), speech()].concat();
+        let steps = feed(
+            &mut planner,
+            &sound[..sound.len() - RATE / 2],
+            Some(DRAFT_PAUSE),
+        );
+        assert!(steps.iter().any(|step| matches!(step, Step::Shelve)));
+        planner.release();
+        let steps = last_steps(&mut planner);
+        assert!(
+            matches!(&steps[..], [Step::KeepShelved, Step::Settle(rest)] if rest.samples.len() < speech().len())
+        );
     }
 
     #[test]

@@ -15,7 +15,7 @@ pub async fn cancel(timers: Timers, call: Approved) -> Done {
     let replies = &call.replies();
     let wanted = Wanted::by(&call, "seconds", &timers.with_standings());
     let mut candidates = wanted.candidates(timers.with_standings());
-    if wanted.is_only_a_kind() {
+    if wanted.may_be_several() {
         narrow_to_one(&mut candidates, wanted.kind == Some("alarm"), replies)?;
     }
     let of = |standings: &[Standing]| -> Vec<Timer> {

@@ -58,9 +58,9 @@ impl<'a> Wanted<'a> {
         }
     }
 
-    /// Whether it is just "the alarm" or "the reminder".
-    pub fn is_only_a_kind(&self) -> bool {
-        self.kind.is_some() && self.label.is_none() && self.position.is_none() && self.at.is_none()
+    /// Whether it is an alarm or a reminder that neither a name nor a place singles out.
+    pub fn may_be_several(&self) -> bool {
+        self.kind.is_some() && self.label.is_none() && self.position.is_none()
     }
 
     fn has_name(&self) -> bool {

@@ -10,6 +10,7 @@ mod values;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::ops::Range;
+use std::sync::Arc;
 
 pub use by_sound::{Reach, SHORT};
 use serde_json::{Map, Value};
@@ -479,7 +480,7 @@ impl<'a> Matcher<'a> {
     }
 }
 
-fn kind<'p>(phrase: Option<&'p Compiled>, slot: &SlotName) -> Option<&'p Kind> {
+fn kind<'p>(phrase: Option<&'p Compiled>, slot: &Arc<SlotName>) -> Option<&'p Kind> {
     phrase?
         .slots
         .iter()

@@ -188,7 +188,8 @@ impl Matcher<'_> {
                 let known = self.grammar.vocabulary.get(word);
                 known.is_some_and(|known| {
                     self.grammar.first_words.contains(known)
-                        && self.grammar.words[*known].role != Role::Article
+                        && self.grammar.pronouncer.role(word, &self.grammar.counting)
+                            != Role::Article
                 })
             })
         })

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use regex::Regex;
 use serde_json::json;
 
-use super::shipped;
+use super::{Bench, shipped};
 use crate::language::{files, yes_or_no};
 
 /// Each message's variables, by its id.
@@ -165,4 +165,30 @@ fn each_reads_its_numbers_and_its_yes_and_no() {
             "{code}"
         );
     }
+}
+
+#[test]
+fn a_users_rules_from_before_ours_keep_their_meaning() {
+    let config = r#"
+        [phrases]
+        rules = { place = "kitchen | room {percent}", time = "now" }
+        custom = [
+            { say = "quiet in the <place> <time>", tool = "volume_set", args = { percent = 5 } },
+            { say = "like <that_song>", calls = [{ tool = "undo" }, { tool = "timer_list" }] },
+        ]
+    "#;
+    Bench::new(config).unwrap().check(&[
+        (
+            "quiet in the room 7 now",
+            json!(["volume_set", { "percent": 7 }]),
+        ),
+        ("quiet in the first noon", json!([])),
+        ("like this song", json!(["undo", {}, "timer_list", {}])),
+        (
+            "cancel the first timer",
+            json!(["timer_cancel", { "position": 1 }]),
+        ),
+    ]);
+    let german = "stt.language = 'de'\nphrases.custom = [{ say = '<music> leise <stellen>', tool = 'undo' }]";
+    assert!(Bench::new(german).is_ok());
 }

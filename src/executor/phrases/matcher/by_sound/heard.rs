@@ -85,7 +85,7 @@ impl<'a> Heard<'a> {
         if let Some(ends) = self.known_ends.get(&(word, start)) {
             return Rc::clone(ends);
         }
-        let ends = self.ends(&self.grammar.words[word], start);
+        let ends = self.ends(&self.grammar.words()[word], start);
         self.known_ends.insert((word, start), Rc::clone(&ends));
         ends
     }

@@ -144,7 +144,7 @@ impl Matcher<'_> {
     fn is_by_letters_alone(&self, steps: &[Step], phrase: usize, evidence: usize) -> bool {
         let grammar = self.grammar;
         let replaces_a_word = |step: &Step| match step.taken {
-            Taken::Word(word) => step.cost > 0.0 && swallowed(&grammar.words[word]).is_none(),
+            Taken::Word(word) => step.cost > 0.0 && swallowed(&grammar.words()[word]).is_none(),
             Taken::ValueWord(_) | Taken::App(_) => step.cost > 0.0,
             _ => false,
         };
@@ -181,7 +181,7 @@ impl Matcher<'_> {
             Taken::Word(_) if has(Role::Hedge) || has(Role::Number) => None,
             Taken::ValueWord(_) if has(Role::Hedge) && is_short => None,
             Taken::Word(word) | Taken::ValueWord(word) => {
-                let word = &self.grammar.words[word];
+                let word = &self.grammar.words()[word];
                 let is_alike = step.cost <= alike(word);
                 if is_short && self.replaces_known_words(replaced, word, step.cost) {
                     Some(Certainty::Close)
@@ -213,7 +213,7 @@ impl Matcher<'_> {
     /// Any words would do for free text, so those around it must have been heard as they are.
     fn has_unanchored_text(&self, steps: &[Step], heard: &Heard<'_>) -> bool {
         let is_unheard_article = |step: &&Step| {
-            let is_article = |word: usize| self.grammar.words[word].role == Role::Article;
+            let is_article = |word: usize| self.grammar.words()[word].role == Role::Article;
             step.sounds.is_empty() && matches!(step.taken, Taken::Word(word) if is_article(word))
         };
         // "The search took long" is no search.
@@ -244,7 +244,7 @@ impl Matcher<'_> {
         for step in steps {
             let words = heard.words_in(&step.sounds);
             let part = match &step.taken {
-                Taken::Word(word) | Taken::ValueWord(word) => &self.grammar.words[*word].text,
+                Taken::Word(word) | Taken::ValueWord(word) => &self.grammar.words()[*word].text,
                 Taken::App(app) => &app.text,
                 Taken::Stray => continue,
                 Taken::Value | Taken::FreeText | Taken::Frame => {

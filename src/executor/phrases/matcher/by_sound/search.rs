@@ -215,7 +215,7 @@ impl<'a> Search<'a> {
     }
 
     fn word(&mut self, word: usize, taken: Taken, from: &[Path]) -> Paths {
-        let most = self.most_for(&self.matcher.grammar.words[word]);
+        let most = self.most_for(&self.matcher.grammar.words()[word]);
         self.sounding(&taken, from, most, |heard, start| {
             heard.ends_of_known(word, start)
         })
@@ -290,7 +290,7 @@ impl<'a> Search<'a> {
                 keep_best(&mut counts, self.misheard_number(from));
                 for &unit in &grammar.unit_words {
                     let reached = self.word(unit, Taken::ValueWord(unit), &counts);
-                    let stem = grammar.words[unit].text.trim_end_matches('s');
+                    let stem = grammar.words()[unit].text.trim_end_matches('s');
                     // What was read exactly has no rival in another reading of the same words.
                     let misheard = meaning(stem, reached).filter(|path| {
                         ends.iter()
