@@ -47,6 +47,10 @@ const PAUSE_IN_PHRASE: u64 = RATE as u64;
 /// instead, as soon as whisper is free, and at most once in this many samples.
 const SEARCH_EVERY: u64 = RATE as u64 / 20;
 
+/// With the part for each letter, little more than the phrase itself. In a longer stretch, whisper
+/// follows what is left of the assistant's voice and passes over the user's.
+const SEARCH_BASE: usize = samples_in(Duration::from_millis(340));
+
 const RECENT_SAMPLES: usize = 6 * RATE;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -222,7 +226,8 @@ impl Spotter {
     fn advance(&mut self, is_own_voice: bool) -> Option<Overheard> {
         let end = self.position;
         let paused = self.endpointer.quiet_for(GAP);
-        let opening = LEAD + OPENING_BASE + OPENING_PER_LETTER * self.phrase.text.chars().count();
+        let per_letter = OPENING_PER_LETTER * self.phrase.text.chars().count();
+        let opening = LEAD + OPENING_BASE + per_letter;
         match self.phase {
             Phase::Interrupting if paused && !is_own_voice => {
                 self.queue_decode(Purpose::AfterInterruption { end }, opening + RATE);
@@ -233,7 +238,7 @@ impl Spotter {
                 let has_new_speech = self.last_speech > self.last_search;
                 if has_new_speech && end >= self.last_search + SEARCH_EVERY {
                     self.last_search = end;
-                    self.queue_decode(Purpose::OverOwnVoice, opening);
+                    self.queue_decode(Purpose::OverOwnVoice, SEARCH_BASE + per_letter);
                 }
             }
             Phase::Quiet if self.endpointer.heard_speech() => {
@@ -262,7 +267,7 @@ impl Spotter {
         let speech_end = samples.len().saturating_sub(since_speech);
         let piece = Piece {
             glance: true,
-            wake_phrase: matches!(purpose, Purpose::Opening { .. })
+            wake_phrase: (!matches!(purpose, Purpose::AfterInterruption { .. }))
                 .then(|| self.phrase.text.clone()),
             ..Piece::new(samples, speech_end)
         };
