@@ -413,6 +413,7 @@ fn a_sum_keeps_its_signs_brackets_and_percentages_or_gets_no_answer() {
     let mut daemon = Daemon::start(NULL);
     for (question, value) in [
         ("convert -10 degrees celsius to fahrenheit", Some(14.0)),
+        ("What is 15% percent of 80?", Some(12.0)),
         ("what is -3 plus 5", Some(2.0)),
         ("multiply -3 by 5", Some(-15.0)),
         ("what is 80 times 15 percent", Some(12.0)),

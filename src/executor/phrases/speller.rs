@@ -52,6 +52,8 @@ impl Speller {
             }
         }
         words.retain(|word| !self.ignored.contains(&word.text));
+        // Whisper may write both the sign and its name: "15% percent".
+        words.dedup_by(|name, sign| name.text == sign.text && &text[sign.span.clone()] == "%");
         if text.contains(is_unspaced) {
             words = words.into_iter().flat_map(by_character).collect();
             words.retain(|word| !self.ignored.contains(&word.text));

@@ -11,6 +11,9 @@ use super::speller::{Speller, Word, is_spelling_of};
 const MAX_DEPTH: usize = 24;
 pub const MAX_SIZE: usize = 16_000;
 
+/// A word this short mostly has a twin without the accent, as "dé" has in "de".
+const AMBIGUOUS_LETTERS: usize = 3;
+
 #[derive(Clone, Debug)]
 pub enum Node {
     /// An index into the vocabulary.
@@ -156,7 +159,7 @@ impl<'a> Compiler<'a> {
             for Word { text: word, span } in self.speller.words(&literal) {
                 let written = &literal[span];
                 if !written.is_ascii()
-                    && written.chars().count() > 1
+                    && written.chars().count() > AMBIGUOUS_LETTERS
                     && is_spelling_of(written, &word)
                 {
                     self.with_accents
