@@ -94,9 +94,13 @@ class Soak:
         self.begun.append(self.client.request(cmd, **fields)["turn"])
         meanwhile()
         while self.begun[-1] not in self.results:
-            result = self.client.until("result")[-1]
-            self.results[result["turn"]] += 1
-            self.endings[result.get("error", {}).get("code", "ok")] += 1
+            event = self.client.next_event()
+            # Undoing a note asks, as adding it did.
+            if event["event"] == "tool_call" and event["tool"] == "undo" and event["requires_confirmation"]:
+                self.client.request("approve")
+            elif event["event"] == "result":
+                self.results[event["turn"]] += 1
+                self.endings[event.get("error", {}).get("code", "ok")] += 1
 
     def _after(self, event: str, cmd: str) -> Callable[[], object]:
         return lambda: (self.client.until(event), self.client.request(cmd))
