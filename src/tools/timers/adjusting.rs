@@ -1,12 +1,11 @@
 //! Changing a timer that runs, and snoozing one that has gone off.
 
 use serde_json::json;
-use stt_common::text::capitalised;
 use stt_protocol::Timer;
 
 use super::choice::{Choice, Wanted, choose};
 use super::schedule::Standing;
-use super::wording::{name, no_such, standing};
+use super::wording::{name, no_such, standings};
 use super::{MAX_SECONDS, Timers, setting};
 use crate::gate::tool::{Approved, Done, Output};
 use crate::language::replies::{Replies, say};
@@ -31,11 +30,7 @@ fn report(edited: &[Timer], replies: &Replies) -> Done {
     if edited.is_empty() {
         return Err(say!(replies, "timer-gone"));
     }
-    let standings: Vec<_> = edited
-        .iter()
-        .map(|timer| standing(timer, replies))
-        .collect();
-    let text = capitalised(&format!("{}.", standings.join("; ")));
+    let text = standings(edited, replies);
     Ok(Output::with_data(text, json!({ "timers": edited })))
 }
 

@@ -14,7 +14,6 @@ use choice::{Choice, Wanted, choose};
 use schedule::Standing;
 pub use schedule::{MAX_TIMERS, RINGS_FOR, Timers};
 use serde_json::{Value, json};
-use stt_common::text::capitalised;
 use stt_protocol::Timer;
 
 use crate::call::Call;
@@ -146,12 +145,8 @@ async fn list(timers: Timers, call: Approved) -> Done {
     } else {
         those_meant(&wanted, &running)
     };
-    let standings: Vec<_> = listed
-        .iter()
-        .map(|timer| wording::standing(timer, replies))
-        .collect();
     let text = match wanted.kind {
-        _ if !listed.is_empty() => capitalised(&format!("{}.", standings.join("; "))),
+        _ if !listed.is_empty() => wording::standings(&listed, replies),
         Some(_) if !running.iter().any(Timer::is_alarm) => say!(replies, "alarms-none"),
         _ => wording::no_such(&running, replies),
     };

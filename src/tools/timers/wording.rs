@@ -1,5 +1,6 @@
 //! What replies call timers and alarms.
 
+use stt_common::text::capitalised;
 use stt_protocol::Timer;
 
 use super::calendar::{self, Repeat};
@@ -52,8 +53,17 @@ pub fn when(timer: &Timer, replies: &Replies) -> Option<String> {
     })
 }
 
+/// How each stands, in one sentence.
+pub fn standings(timers: &[Timer], replies: &Replies) -> String {
+    let each: Vec<_> = timers
+        .iter()
+        .map(|timer| standing(timer, replies))
+        .collect();
+    capitalised(&format!("{}.", each.join("; ")))
+}
+
 /// "4 minutes left on the tea timer"
-pub fn standing(timer: &Timer, replies: &Replies) -> String {
+fn standing(timer: &Timer, replies: &Replies) -> String {
     let id = match timer.paused {
         _ if timer.is_alarm() => "standing-alarm",
         Some(_) => "standing-paused",
