@@ -3,16 +3,11 @@
 //! The token loop is ours, not whisper.cpp's. That lets it stop a repetition as it starts, stop
 //! when cancelled, and read the language and the no-speech probability from the same encoder pass.
 
-use std::time::{Duration, Instant};
-
 use stt_common::config;
-use whisper_rs::{
-    FullParams, SamplingStrategy, WhisperContext, WhisperError, WhisperState,
-    WhisperTokenId as Token,
-};
+use stt_whisper::{Distribution, Token, Vocabulary};
 
-use super::sampling::{self, Distribution};
-use super::threads::{Threads, free_cores};
+use super::network::{Network, NetworkError};
+use super::sampling;
 use crate::audio::RATE;
 use crate::hearing::piece::Piece;
 use crate::hearing::recogniser::languages;
@@ -27,9 +22,6 @@ const MAX_HINT: usize = 128;
 
 /// In log-probability: how much likelier another language must be to count as a change.
 const LANGUAGE_CHANGE_MARGIN: f32 = 3.0;
-
-/// Whisper has a timestamp token for every 20 ms from 0 to 30 s.
-const TIMESTAMPS: Token = 1501;
 
 /// How long a prompt is said to have taken, in timestamp tokens. Any length will do.
 const PROMPT_SPAN: Token = 500;
@@ -78,13 +70,10 @@ pub struct Attempt {
 }
 
 pub struct Decoder {
-    context: WhisperContext,
-    state: WhisperState,
-    pub threads: Threads,
+    pub network: Box<dyn Network>,
+    pub vocabulary: Vocabulary,
     /// Its languages and vocabulary count.
     pub settings: config::Stt,
-    /// What the last encoder pass took for one position.
-    pub encoding: Duration,
     /// Tokens that open a caption.
     caption_marks: Vec<Token>,
     /// Tokens that the decoder has been given in this attempt.
@@ -92,26 +81,15 @@ pub struct Decoder {
 }
 
 impl Decoder {
-    pub fn new(context: WhisperContext, threads: usize) -> Result<Self, WhisperError> {
-        let opens_caption = |&token: &Token| {
-            context
-                .token_to_bytes(token)
-                .is_ok_and(sampling::opens_caption)
-        };
-        let caption_marks = (0..context.token_eot()).filter(opens_caption).collect();
-        Ok(Self {
-            state: context.create_state()?,
-            context,
-            threads: Threads::new(threads),
+    pub fn new(network: Box<dyn Network>, vocabulary: Vocabulary) -> Self {
+        let opens_caption = |&token: &Token| sampling::opens_caption(vocabulary.spelling(token));
+        Self {
+            caption_marks: (0..vocabulary.end_of_text).filter(opens_caption).collect(),
+            network,
+            vocabulary,
             settings: config::Stt::default(),
-            encoding: Duration::ZERO,
-            caption_marks,
             fed: 0,
-        })
-    }
-
-    pub fn is_multilingual(&self) -> bool {
-        self.context.is_multilingual()
+        }
     }
 
     /// `window` is the number of encoder positions, at least those that the piece fills.
@@ -121,8 +99,8 @@ impl Decoder {
         window: usize,
         repetition: Repetition,
         abandoned: &dyn Fn() -> bool,
-    ) -> Result<Attempt, WhisperError> {
-        self.encode(&piece.samples, window)?;
+    ) -> Result<Attempt, NetworkError> {
+        self.network.encode(&piece.samples, window, abandoned)?;
         self.decode(piece, "", repetition, abandoned)
     }
 
@@ -134,14 +112,14 @@ impl Decoder {
         prompt: &str,
         repetition: Repetition,
         abandoned: &dyn Fn() -> bool,
-    ) -> Result<Attempt, WhisperError> {
-        let language = self.begin(piece, prompt)?;
-        let end_of_text = self.context.token_eot();
-        let first_timestamp = self.context.token_beg();
-        let timestamps_end = first_timestamp + TIMESTAMPS;
+    ) -> Result<Attempt, NetworkError> {
+        let (language, mut next) = self.begin(piece, prompt)?;
+        let end_of_text = self.vocabulary.end_of_text;
+        let first_timestamp = self.vocabulary.first_timestamp;
+        let timestamps_end = first_timestamp + Vocabulary::TIMESTAMPS;
         let sample_at = |timestamp: Token| (timestamp - first_timestamp) as usize * POSITION;
         let speech_end = first_timestamp + (piece.speech_end / POSITION) as Token;
-        let context_size = self.context.n_text_ctx() as usize;
+        let context_size = self.network.text_positions();
         let most_for_duration = piece.samples.len() * 12 / RATE + 12;
         let max_tokens = most_for_duration.min(context_size - self.fed - 8);
 
@@ -156,7 +134,6 @@ impl Decoder {
             if tokens.len() >= max_tokens || self.fed + 4 >= context_size || abandoned() {
                 break Ending::Looped;
             }
-            let next = Distribution::new(self.state.get_logits()?);
             if tokens.is_empty() && self.caption_marks.contains(&next.best(0..end_of_text, &[])) {
                 break Ending::Caption;
             }
@@ -173,8 +150,7 @@ impl Decoder {
                 if timestamp + NEAR_THE_END >= speech_end {
                     break Ending::Complete;
                 }
-                self.feed(&[timestamp])?;
-                let after = Distribution::new(self.state.get_logits()?);
+                let after = self.feed(&[timestamp])?;
                 let opening_times = timestamp..timestamps_end;
                 if after.log_probability(end_of_text) > after.mass(opening_times.clone()).ln() {
                     if timestamp + FAR_FROM_THE_END >= speech_end {
@@ -183,14 +159,14 @@ impl Decoder {
                     break Ending::Early(sample_at(timestamp));
                 }
                 timestamp = after.best(opening_times, &[]);
-                self.feed(&[timestamp])?;
+                next = self.feed(&[timestamp])?;
                 segment_has_text = false;
                 tokens_before_segment = tokens.len();
                 continue;
             }
 
             tokens.push(token);
-            let bytes = self.context.token_to_bytes(token)?;
+            let bytes = self.vocabulary.spelling(token);
             if !bytes.iter().all(u8::is_ascii_punctuation) {
                 scores.push(score);
             }
@@ -205,7 +181,7 @@ impl Decoder {
             if loop_start.is_some() && repetition != Repetition::Allow {
                 break Ending::Looped;
             }
-            self.feed(&[token])?;
+            next = self.feed(&[token])?;
             segment_has_text = true;
         };
 
@@ -235,30 +211,28 @@ impl Decoder {
         piece: &Piece,
         prompt: &str,
         texts: &[&str],
-    ) -> Result<Vec<Likelihood>, WhisperError> {
-        self.begin(piece, prompt)?;
+    ) -> Result<Vec<Likelihood>, NetworkError> {
+        let (_, first) = self.begin(piece, prompt)?;
         let after_prompt = self.fed;
-        let first_logits = self.state.get_logits()?.to_vec();
-        let first_timestamp = self.context.token_beg();
-        let mut endings = vec![self.context.token_eot()];
+        let first_timestamp = self.vocabulary.first_timestamp;
+        let mut endings = vec![self.vocabulary.end_of_text];
         for mark in [".", "?", "!"] {
-            endings.extend(self.tokens_of(mark)?);
+            endings.extend(self.tokens_of(mark));
         }
         let mut scores = Vec::new();
         for text in texts {
             self.fed = after_prompt;
             let mut score = 0.0;
-            let mut next = Distribution::new(&first_logits);
-            for token in self.tokens_of(&format!(" {text}"))? {
+            let mut next = first.clone();
+            for token in self.tokens_of(&format!(" {text}")) {
                 score += next.log_probability(token);
-                self.feed(&[token])?;
-                next = Distribution::new(self.state.get_logits()?);
+                next = self.feed(&[token])?;
             }
             let by_mark: f32 = endings
                 .iter()
                 .map(|&token| next.log_probability(token).exp())
                 .sum();
-            let by_time = next.mass(first_timestamp..first_timestamp + TIMESTAMPS);
+            let by_time = next.mass(first_timestamp..first_timestamp + Vocabulary::TIMESTAMPS);
             scores.push(Likelihood {
                 as_beginning: score,
                 as_whole: score + (by_mark + by_time).ln(),
@@ -271,49 +245,31 @@ impl Decoder {
         // A character may span tokens, so the bytes are joined first.
         let mut bytes = Vec::new();
         for &token in tokens {
-            bytes.extend_from_slice(self.context.token_to_bytes(token).unwrap_or_default());
+            bytes.extend_from_slice(self.vocabulary.spelling(token));
         }
         let text = String::from_utf8_lossy(&bytes).replace('\u{fffd}', "");
         text.trim().to_owned()
     }
 
-    pub fn encode(&mut self, samples: &[f32], window: usize) -> Result<(), WhisperError> {
-        // Only `full` can set the window. Asked for 100 ms, it does that, makes the spectrogram
-        // of all the samples, and returns without running the model.
-        self.threads.look_at_the_load(Instant::now(), free_cores);
-        let threads = self.threads.count(Instant::now());
-        let mut parameters = FullParams::new(SamplingStrategy::Greedy { best_of: 1 });
-        parameters.set_duration_ms(100);
-        parameters.set_audio_ctx(window as i32);
-        parameters.set_n_threads(threads as i32);
-        parameters.set_temperature_inc(0.0);
-        self.state.full(parameters, samples)?;
-        let begun = Instant::now();
-        self.state.encode(0, threads)?;
-        self.encoding = begun.elapsed() / window as u32;
-        Ok(())
-    }
-
     /// The probability that the last piece held no speech.
-    pub fn no_speech(&mut self) -> Result<f32, WhisperError> {
-        let token = self.context.token_nosp();
+    pub fn no_speech(&mut self) -> Result<f32, NetworkError> {
+        let token = self.vocabulary.no_speech;
         Ok(self.first_distribution()?.log_probability(token).exp())
     }
 
-    fn first_distribution(&mut self) -> Result<Distribution<'_>, WhisperError> {
+    fn first_distribution(&mut self) -> Result<Distribution, NetworkError> {
         self.fed = 0;
-        self.feed(&[self.context.token_sot()])?;
-        Ok(Distribution::new(self.state.get_logits()?))
+        self.feed(&[self.vocabulary.start])
     }
 
     /// A short piece says little about its language, so that of the speech before it is favoured.
-    fn choose_language(&mut self, piece: &Piece) -> Result<i32, WhisperError> {
+    fn choose_language(&mut self, piece: &Piece) -> Result<i32, NetworkError> {
         let id = |tag: &String| languages::id(tag).ok().flatten();
         let allowed = languages::allowed(&self.settings.language, piece);
-        let first_token = self.context.token_lang(0);
+        let first_token = self.vocabulary.languages.start;
         let candidates: Vec<_> = match allowed {
-            _ if !self.is_multilingual() => vec![ENGLISH],
-            [] => (0..self.context.token_translate() - first_token).collect(),
+            _ if !self.vocabulary.is_multilingual => vec![ENGLISH],
+            [] => (0..self.vocabulary.languages.end - first_token).collect(),
             tags => tags.iter().filter_map(id).collect(),
         };
         if let [only] = candidates[..] {
@@ -337,63 +293,57 @@ impl Decoder {
         Ok(best.unwrap_or(ENGLISH))
     }
 
-    /// Feeds the prompt, and returns the language.
-    fn begin(&mut self, piece: &Piece, before: &str) -> Result<i32, WhisperError> {
+    /// Feeds the prompt, and returns the language and the belief about the first token.
+    fn begin(&mut self, piece: &Piece, before: &str) -> Result<(i32, Distribution), NetworkError> {
         let language = self.choose_language(piece)?;
         let mut prompt = self.hint(
             piece,
             whisper_rs::get_lang_str(language).unwrap_or_default(),
-        )?;
-        prompt.extend(self.tokens_of(before)?);
+        );
+        prompt.extend(self.tokens_of(before));
         if !prompt.is_empty() {
             // After a prompt without timestamps, whisper writes none either. In a short window it
             // then misses the end of the speech, and starts again.
-            prompt.insert(0, self.context.token_beg());
-            prompt.push(self.context.token_beg() + PROMPT_SPAN);
-            prompt.insert(0, self.context.token_prev());
+            prompt.insert(0, self.vocabulary.first_timestamp);
+            prompt.push(self.vocabulary.first_timestamp + PROMPT_SPAN);
+            prompt.insert(0, self.vocabulary.previous);
         }
-        prompt.push(self.context.token_sot());
-        if self.context.is_multilingual() {
+        prompt.push(self.vocabulary.start);
+        if self.vocabulary.is_multilingual {
             prompt.extend([
-                self.context.token_lang(language),
-                self.context.token_transcribe(),
+                self.vocabulary.languages.start + language,
+                self.vocabulary.transcribe,
             ]);
         }
-        self.fed = 0;
-        self.feed(&prompt)?;
         // With timestamps, a short window loops far less often.
-        // Logits can be read only for the first token of a batch, so the last goes in alone.
-        self.feed(&[self.context.token_beg()])?;
-        Ok(language)
+        prompt.push(self.vocabulary.first_timestamp);
+        self.fed = 0;
+        Ok((language, self.feed(&prompt)?))
     }
 
     /// Text for whisper to take as what came just before.
-    fn hint(&self, piece: &Piece, code: &str) -> Result<Vec<Token>, WhisperError> {
+    fn hint(&self, piece: &Piece, code: &str) -> Vec<Token> {
         let words = languages::hints(&self.settings, piece, code);
         let mut tokens = Vec::new();
         if !words.is_empty() {
-            tokens = self.tokens_of(&format!(" {}.", words.join(", ")))?;
+            tokens = self.tokens_of(&format!(" {}.", words.join(", ")));
         }
         if let Some(example) = piece.dictation_example(code) {
-            tokens.extend(self.tokens_of(&format!(" {example}"))?);
+            tokens.extend(self.tokens_of(&format!(" {example}")));
         }
-        Ok(tokens)
+        tokens
     }
 
-    fn tokens_of(&self, text: &str) -> Result<Vec<Token>, WhisperError> {
-        let mut tokens = self.context.tokenize(&text.replace('\0', ""), text.len())?;
+    fn tokens_of(&self, text: &str) -> Vec<Token> {
+        let mut tokens = self.vocabulary.tokens(text);
         tokens.truncate(MAX_HINT);
-        Ok(tokens)
+        tokens
     }
 
-    fn feed(&mut self, tokens: &[Token]) -> Result<(), WhisperError> {
-        let begun = Instant::now();
-        self.state
-            .decode(tokens, self.fed, self.threads.count(begun))?;
-        if tokens.len() == 1 {
-            self.threads.token_took(begun.elapsed(), Instant::now());
-        }
+    /// Returns the belief about what follows.
+    fn feed(&mut self, tokens: &[Token]) -> Result<Distribution, NetworkError> {
+        let logits = self.network.decode(tokens, self.fed)?;
         self.fed += tokens.len();
-        Ok(())
+        Ok(Distribution::new(logits))
     }
 }

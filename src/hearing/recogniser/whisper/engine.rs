@@ -2,11 +2,10 @@
 //! wrong.
 
 use stt_common::config;
-use stt_common::models::{self, Model};
-use whisper_rs::{WhisperContext, WhisperContextParameters, WhisperError};
 
 use super::decoder::{Attempt, Decoder, Ending, POSITION, Repetition};
-use super::gpu::{self, Device};
+use super::loading::{self, Loaded};
+use super::network::NetworkError;
 use super::{seam, spotting, steering};
 use crate::audio::{self, RATE};
 use crate::hearing::endpointing::{Cutter, WHOLE};
@@ -54,7 +53,7 @@ const UNSURE: f32 = -1.0;
 
 pub struct Engine {
     decoder: Decoder,
-    device: Device,
+    description: String,
     /// Which of `WINDOWS` is tried first.
     first_window: usize,
     /// The wake phrase, and how likely whisper finds it in speech without it.
@@ -63,64 +62,29 @@ pub struct Engine {
 
 impl Engine {
     pub fn load(settings: &config::Stt) -> Result<Self, String> {
-        super::cpu::check()?;
-        let path = Model::named(&settings.model)?.installed()?;
-        let unusable = || {
-            format!(
-                "{} is not a whole ggml Whisper model; \
-                 get it again with `sttctl model pull --force`",
-                path.display()
-            )
-        };
-        // whisper.cpp aborts on some damaged files, and loads others with weights missing.
-        models::verify_whisper(&path).map_err(|_| unusable())?;
-        let threads = match settings.threads {
-            0 => std::thread::available_parallelism()
-                .map_or(2, usize::from)
-                .min(4),
-            chosen => chosen,
-        };
-        let load_on = |device: &Device| {
-            let mut parameters = WhisperContextParameters::default();
-            parameters.use_gpu(matches!(device, Device::Gpu(_)));
-            // Flash attention is slower on a CPU, and in a short window it attends to stale padding.
-            parameters.flash_attn(false);
-            Decoder::new(WhisperContext::new_with_params(&path, parameters)?, threads)
-        };
-        let mut device = gpu::device().clone();
-        let mut loaded = load_on(&device);
-        if let (Err(_), Device::Gpu(name)) = (&loaded, &device) {
-            device = Device::CpuInstead(format!(
-                "the model did not load on {name}; free some of its memory, or take a smaller model"
-            ));
-            loaded = load_on(&device);
-        }
-        let mut decoder = loaded.map_err(|_| unusable())?;
-        if matches!(device, Device::CpuInstead(_)) {
-            tracing::warn!("whisper runs on {device}");
-        }
+        let Loaded {
+            mut decoder,
+            description,
+        } = loading::load(settings)?;
         // This is also the warm-up: the first pass faults its buffers in.
         let first_window = cheapest_good_window(&mut decoder)?;
         decoder.settings = settings.clone();
         Ok(Self {
             decoder,
-            device,
+            description,
             first_window,
             baseline: None,
         })
     }
 
     pub fn describe(&self) -> String {
-        let window = ["", ", wide window", ", full window"][self.first_window];
-        format!(
-            "{} threads{window}, on {}",
-            self.decoder.threads.most, self.device
-        )
+        let window = ["", "wide window, ", "full window, "][self.first_window];
+        format!("{window}{}", self.description)
     }
 
-    /// What the encoder takes for a second of audio.
-    pub fn encoding_time(&self) -> std::time::Duration {
-        self.decoder.encoding * (RATE / POSITION) as u32
+    /// For how long an abandoned encoder pass may go on, for each second of audio.
+    pub fn time_to_stop(&self) -> std::time::Duration {
+        self.decoder.network.time_to_stop() * (RATE / POSITION) as u32
     }
 
     pub fn transcribe(
@@ -130,7 +94,7 @@ impl Engine {
     ) -> Result<Transcript, String> {
         let asked = piece.language.as_deref().map(config::base_language);
         if let Some(code) = asked.filter(|code| !["en", "auto"].contains(code))
-            && !self.decoder.is_multilingual()
+            && !self.decoder.vocabulary.is_multilingual
         {
             return Err(format!(
                 "the speech model knows only English, not `{code}`; set stt.model to one without \".en\""
@@ -195,9 +159,11 @@ impl Engine {
             return Ok(*score);
         }
         let sample = sample()?;
-        let encoded = self
-            .decoder
-            .encode(&sample.samples, window(&sample, self.first_window));
+        let encoded = self.decoder.network.encode(
+            &sample.samples,
+            window(&sample, self.first_window),
+            &|| false,
+        );
         let score = encoded.and_then(|()| spotting::likelihood(&mut self.decoder, &sample, phrase));
         let score = score.map_err(|error| format!("whisper failed: {error}"))?;
         tracing::debug!("the wake phrase scores {score:.1} in other speech");
@@ -207,7 +173,7 @@ impl Engine {
 
     /// Whisper's no-speech probability is also high for many single words, so it counts only when
     /// the text is a stock phrase, echoes the prompt, or has low confidence.
-    fn is_speech(&mut self, piece: &Piece, attempt: &Attempt) -> Result<bool, WhisperError> {
+    fn is_speech(&mut self, piece: &Piece, attempt: &Attempt) -> Result<bool, NetworkError> {
         let words = attempt
             .text
             .trim_matches(|c: char| !c.is_alphanumeric())
@@ -228,7 +194,7 @@ impl Engine {
         &mut self,
         piece: &Piece,
         abandoned: &dyn Fn() -> bool,
-    ) -> Result<Attempt, WhisperError> {
+    ) -> Result<Attempt, NetworkError> {
         let first = self.decoder.attempt(
             piece,
             window(piece, self.first_window),

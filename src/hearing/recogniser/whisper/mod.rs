@@ -4,11 +4,14 @@ mod cpu;
 mod decoder;
 mod engine;
 mod gpu;
+mod loading;
+mod network;
 mod sampling;
 mod seam;
 mod spotting;
 mod steering;
 mod threads;
+mod whisper_cpp;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -56,8 +59,8 @@ enum Job {
 pub struct Whisper {
     /// Holds at most the audio of the recordings under way. Dropped jobs are passed over.
     jobs: mpsc::Sender<Job>,
-    /// What the encoder takes for a second of audio.
-    encoding: Arc<Mutex<Duration>>,
+    /// For how long an abandoned encoder pass may go on, for each second of audio.
+    time_to_stop: Arc<Mutex<Duration>>,
 }
 
 /// Dropping this ends the thread and waits for it. A GPU's library frees its state at exit, and
@@ -80,13 +83,13 @@ impl Whisper {
     /// It loads nothing until it is configured.
     pub fn spawn(health: Reporter) -> std::io::Result<(Self, WhisperThread)> {
         let (jobs, inbox) = mpsc::channel();
-        let encoding = Arc::default();
+        let time_to_stop = Arc::default();
         health.report(PartStatus::Loading, "starting");
         let worker = Worker {
             settings: config::Stt::default(),
             health,
             engine: None,
-            encoding: Arc::clone(&encoding),
+            time_to_stop: Arc::clone(&time_to_stop),
         };
         let is_stopping = Arc::<AtomicBool>::default();
         let must_stop = Arc::clone(&is_stopping);
@@ -98,7 +101,7 @@ impl Whisper {
             is_stopping,
             thread: Some(thread),
         };
-        Ok((Self { jobs, encoding }, thread))
+        Ok((Self { jobs, time_to_stop }, thread))
     }
 
     /// Loads the model, or frees it if `settings` name a server. Pieces that arrive meanwhile wait.
@@ -122,10 +125,10 @@ impl Recogniser for Whisper {
         })
     }
 
-    /// An encoder pass cannot be stopped. So that an overtaken draft does not hold up the final
-    /// decode, a slow model waits for a longer pause, after which more speech is less likely.
+    /// whisper.cpp cannot stop an encoder pass. So that an overtaken draft does not hold up the final
+    /// decode, a slow model then waits for a longer pause, after which more speech is less likely.
     fn pause_worth_a_draft(&self, frames: usize) -> Duration {
-        let pass = lock(&self.encoding).mul_f32((frames * FRAME) as f32 / RATE as f32);
+        let pass = lock(&self.time_to_stop).mul_f32((frames * FRAME) as f32 / RATE as f32);
         pass.saturating_sub(SHORTEST_WORD)
             .clamp(DRAFT_PAUSE, Duration::from_secs(1))
     }
@@ -135,7 +138,7 @@ struct Worker {
     settings: config::Stt,
     health: Reporter,
     engine: Option<Engine>,
-    encoding: Arc<Mutex<Duration>>,
+    time_to_stop: Arc<Mutex<Duration>>,
 }
 
 impl Worker {
@@ -181,7 +184,7 @@ impl Worker {
             begun.elapsed()
         );
         if let Some(engine) = &self.engine {
-            *lock(&self.encoding) = engine.encoding_time();
+            *lock(&self.time_to_stop) = engine.time_to_stop();
         }
         decoded
     }
@@ -213,7 +216,7 @@ impl Worker {
                     .inspect_err(|cause| self.health.degraded(cause))?;
                 self.health
                     .ok(format!("{}, {}", self.settings.model, engine.describe()));
-                *lock(&self.encoding) = engine.encoding_time();
+                *lock(&self.time_to_stop) = engine.time_to_stop();
                 Ok(missing.insert(engine))
             }
         }
@@ -233,7 +236,7 @@ mod tests {
             settings: config::Stt::default(),
             health: board.part("stt"),
             engine: None,
-            encoding: Arc::default(),
+            time_to_stop: Arc::default(),
         };
         let crashed = worker.guarded(|worker| worker.engine().map(|_| panic!("out of bounds")));
         assert_eq!(

@@ -3,9 +3,8 @@
 //! That sentence is no prompt for the whole piece: with it, whisper makes more errors and says
 //! things twice.
 
-use whisper_rs::WhisperError;
-
 use super::decoder::Decoder;
+use super::network::NetworkError;
 use crate::hearing::Transcript;
 use crate::hearing::piece::Piece;
 
@@ -17,7 +16,7 @@ pub fn set_first_letter(
     decoder: &mut Decoder,
     piece: &Piece,
     heard: &mut Transcript,
-) -> Result<(), WhisperError> {
+) -> Result<(), NetworkError> {
     let (Some(before), Some(first)) = (
         piece.lead_in.text_in(&heard.language),
         heard.text.chars().next(),

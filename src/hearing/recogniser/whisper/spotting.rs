@@ -1,9 +1,8 @@
 //! Listens for the wake phrase in particular. Whisper writes "job" for a clipped "Jarvis", and yet
 //! gives "Jarvis" a chance that it gives it in no other speech.
 
-use whisper_rs::WhisperError;
-
 use super::decoder::{Attempt, Decoder, Repetition};
+use super::network::NetworkError;
 use crate::hearing::piece::Piece;
 
 /// In log-probability. In other speech, "Computer" stays below -9 and "Jarvis" below -12.
@@ -13,7 +12,7 @@ const LIKELY_ENOUGH: f32 = -6.0;
 const GAIN: f32 = 7.0;
 
 /// The log-probability that the piece of the last attempt begins with the phrase.
-pub fn likelihood(decoder: &mut Decoder, piece: &Piece, phrase: &str) -> Result<f32, WhisperError> {
+pub fn likelihood(decoder: &mut Decoder, piece: &Piece, phrase: &str) -> Result<f32, NetworkError> {
     let spellings = [phrase, &phrase.to_lowercase()];
     let scores = decoder.likelihoods(piece, "", &spellings)?;
     Ok(scores
@@ -30,7 +29,7 @@ pub fn listen_for(
     phrase: &str,
     unrelated: f32,
     abandoned: &dyn Fn() -> bool,
-) -> Result<Option<Attempt>, WhisperError> {
+) -> Result<Option<Attempt>, NetworkError> {
     if likelihood(decoder, piece, phrase)? < LIKELY_ENOUGH.max(unrelated + GAIN) {
         return Ok(None);
     }

@@ -1,8 +1,7 @@
 //! Listens to a piece again, with the commands in mind. It needs no second encoder pass.
 
-use whisper_rs::WhisperError;
-
 use super::decoder::{Decoder, Ending, Repetition};
+use super::network::NetworkError;
 use crate::hearing::piece::Piece;
 use crate::hearing::{Advice, Transcript};
 
@@ -18,7 +17,7 @@ pub fn listen_again(
     piece: &Piece,
     heard: &mut Transcript,
     abandoned: &dyn Fn() -> bool,
-) -> Result<(), WhisperError> {
+) -> Result<(), NetworkError> {
     let Some(guide) = piece.guide.as_ref().filter(|_| !abandoned()) else {
         return Ok(());
     };
@@ -58,7 +57,7 @@ fn likeliest(
     piece: &Piece,
     plain: &str,
     choices: Vec<String>,
-) -> Result<Option<String>, WhisperError> {
+) -> Result<Option<String>, NetworkError> {
     let prompt = format!(
         " {}. {}",
         plain.trim_end_matches(SENTENCE_ENDS),

@@ -1,4 +1,4 @@
-//! How many threads whisper gets. They spin while they wait for each other, so on a busy machine
+//! How many threads whisper.cpp gets. They spin while they wait for each other, so on a busy machine
 //! several are many times slower than one.
 
 use std::sync::LazyLock;
@@ -33,7 +33,7 @@ pub fn free_cores() -> Option<usize> {
 }
 
 pub struct Threads {
-    pub most: usize,
+    most: usize,
     /// As many as had a core to themselves at the last look.
     fitting: usize,
     last_token: Option<Instant>,

@@ -1,0 +1,119 @@
+//! A loaded model, with its threads.
+
+use std::io;
+use std::path::Path;
+
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::decoder::Decoder;
+use crate::encoder::{Encoder, STRIDE};
+use crate::file::{Header, Stack, damaged};
+use crate::kernels::Kernels;
+use crate::layers::Source;
+use crate::memory::{HEAD_WIDTH, Memory};
+use crate::spectrogram::Spectrogram;
+use crate::vocabulary::Token;
+
+pub struct Model {
+    /// Its threads take work from each other, so one that another program holds up delays little.
+    pool: ThreadPool,
+    kernels: Kernels,
+    width: usize,
+    spectrogram: Spectrogram,
+    encoder: Encoder,
+    decoder: Decoder,
+    /// How many tokens the decoder holds. `None` until speech has been encoded to the end.
+    read: Option<usize>,
+}
+
+impl Model {
+    /// The encoder's positions, of 20 ms each.
+    pub const SPEECH_POSITIONS: usize = 1500;
+    pub const TEXT_POSITIONS: usize = 448;
+
+    /// `None` if this CPU or this file needs whisper.cpp.
+    pub fn open(path: &Path, threads: usize) -> io::Result<Option<Self>> {
+        let mut header = Header::read(path)?;
+        let Some(kernels) = Kernels::detect().filter(|_| header.is_eight_bit) else {
+            return Ok(None);
+        };
+        let width = header.encoder.width;
+        let fits = |stack: Stack, positions| {
+            (stack.positions, stack.width) == (positions, width)
+                && stack.heads * HEAD_WIDTH == width
+                && stack.layers > 0
+        };
+        if !fits(header.encoder, Self::SPEECH_POSITIONS)
+            || !fits(header.decoder, Self::TEXT_POSITIONS)
+        {
+            return Ok(None);
+        }
+        if width == 0 || header.bands == 0 {
+            return Err(damaged("the sizes"));
+        }
+        let source = Source {
+            tensors: header.tensors()?,
+            kernels,
+            width,
+        };
+        let pool = ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .thread_name(|index| format!("whisper-{index}"));
+        Ok(Some(Self {
+            encoder: Encoder::load(&source, header.encoder, header.bands)?,
+            decoder: Decoder::load(&source, header.decoder, header.tokens)?,
+            spectrogram: Spectrogram::new(kernels, header.filters),
+            pool: pool.build().map_err(io::Error::other)?,
+            kernels,
+            width,
+            read: None,
+        }))
+    }
+
+    /// Encodes 16 kHz samples in a window of this many positions. `must_stop` is asked between
+    /// layers, and the result is false if it has stopped the work.
+    pub fn encode(&mut self, samples: &[f32], window: usize, must_stop: &dyn Fn() -> bool) -> bool {
+        self.read = None;
+        let frames = window.clamp(1, Self::SPEECH_POSITIONS) * STRIDE;
+        let (pool, encoder) = (&self.pool, &self.encoder);
+        let mut bands = pool.install(|| encoder.begin(self.spectrogram.of(samples, frames)));
+        let mut memory = Memory::new(self.kernels, self.width);
+        for layer in &encoder.layers {
+            if must_stop() {
+                return false;
+            }
+            pool.install(|| layer.apply(&mut bands, &mut memory));
+        }
+        if must_stop() {
+            return false;
+        }
+        pool.install(|| {
+            let encoded: Vec<_> = bands
+                .par_iter()
+                .map(|band| encoder.norm.apply(band))
+                .collect();
+            let layers = self.decoder.layers.par_iter_mut();
+            layers.for_each(|layer| layer.hear(&encoded));
+        });
+        self.read = Some(0);
+        true
+    }
+
+    /// The logits of the token that follows `tokens`, which follow the first `kept` tokens of the
+    /// calls before. `None` if there is no speech or no token, or no room for them.
+    pub fn decode(&mut self, tokens: &[Token], kept: usize) -> Option<Vec<f32>> {
+        let known = |&token| {
+            usize::try_from(token)
+                .ok()
+                .filter(|&token| token < self.decoder.tokens())
+        };
+        let tokens: Vec<_> = tokens.iter().map(known).collect::<Option<_>>()?;
+        let total = kept + tokens.len();
+        if kept > self.read? || tokens.is_empty() || total > Self::TEXT_POSITIONS {
+            return None;
+        }
+        self.read = Some(total);
+        Some(self.pool.install(|| self.decoder.read(&tokens, kept)))
+    }
+}
