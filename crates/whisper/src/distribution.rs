@@ -3,27 +3,35 @@
 use std::ops::Range;
 
 use rten_simd::SimdOp;
-use rten_vecmath::{MaxNum, SumExpSub};
+use rten_vecmath::MinMax;
 
 use crate::vocabulary::Token;
 
-#[derive(Clone, Default)]
+/// Tokens this far below the best, in log-probability, add nothing that matters to a sum.
+const NEGLIGIBLE: f32 = 14.0;
+
+#[derive(Clone)]
 pub struct Distribution {
-    logits: Vec<f32>,
-    log_total: f32,
+    log_probabilities: Vec<f32>,
 }
 
 impl Distribution {
-    pub fn new(logits: Vec<f32>) -> Self {
-        let top = MaxNum::new(&logits).dispatch();
-        let log_total = top + SumExpSub::new(&logits, top).dispatch().ln();
-        Self { logits, log_total }
+    pub fn new(mut logits: Vec<f32>) -> Self {
+        let (_, top) = MinMax::new(&logits).dispatch();
+        let counted = logits.iter().filter(|&&logit| logit > top - NEGLIGIBLE);
+        let total: f32 = counted.map(|logit| (logit - top).exp()).sum();
+        let log_total = top + total.ln();
+        for logit in &mut logits {
+            *logit -= log_total;
+        }
+        Self {
+            log_probabilities: logits,
+        }
     }
 
     pub fn log_probability(&self, token: Token) -> f32 {
-        self.logits
-            .get(token as usize)
-            .map_or(f32::NEG_INFINITY, |logit| logit - self.log_total)
+        let known = self.log_probabilities.get(token as usize);
+        known.copied().unwrap_or(f32::NEG_INFINITY)
     }
 
     pub fn mass(&self, tokens: Range<Token>) -> f32 {
@@ -32,12 +40,12 @@ impl Distribution {
 
     pub fn best(&self, among: Range<Token>, banned: &[Token]) -> Token {
         let mut best = among.start;
-        let mut best_logit = f32::NEG_INFINITY;
-        let logits = self.logits.iter().skip(among.start as usize);
-        for (token, &logit) in among.zip(logits) {
-            if logit > best_logit && !banned.contains(&token) {
+        let mut best_score = f32::NEG_INFINITY;
+        let scores = self.log_probabilities.iter().skip(among.start as usize);
+        for (token, &score) in among.zip(scores) {
+            if score > best_score && !banned.contains(&token) {
                 best = token;
-                best_logit = logit;
+                best_score = score;
             }
         }
         best
