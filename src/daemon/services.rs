@@ -16,7 +16,7 @@ use crate::executor::dictation::{Desk, Dictation, Rewriter};
 use crate::executor::embedder::Embedder;
 use crate::executor::llm::Llm;
 use crate::executor::llm::checkpoint::Reviewer;
-use crate::executor::phrases::{Built, Phrasebook, Teacher, help};
+use crate::executor::phrases::{Built, Phrasebook, ShippedGrammars, Teacher, help};
 use crate::executor::plan::Plan;
 use crate::executor::recent::Recent;
 use crate::executor::{Executor, Null};
@@ -36,6 +36,7 @@ pub struct Builder {
     pub tool_memory: tools::Memory,
     pub recent: Recent,
     pub desk: Desk,
+    pub shipped_grammars: ShippedGrammars,
     pub whisper: Whisper,
     pub embedder: Embedder,
     pub own_llm: llm::Endpoint,
@@ -107,6 +108,7 @@ impl Builder {
             &phrase_folder,
             &tools,
             self.tool_memory.apps.clone(),
+            &self.shipped_grammars,
         )?);
         let taught_fault = teacher.load_into(&phrases).err();
         let registry = Registry::new(tools, self.tool_memory.remote.clone())?;

@@ -33,6 +33,7 @@ use crate::daemon::warmer::Warmer;
 use crate::executor::Executor;
 use crate::executor::dictation::Desk;
 use crate::executor::embedder::Embedder;
+use crate::executor::phrases::ShippedGrammars;
 use crate::executor::recent::Recent;
 use crate::hearing::recogniser::Whisper;
 use crate::masking::Masker;
@@ -66,6 +67,7 @@ impl Router {
             gate_memory,
             recent: Recent::default(),
             desk: Desk::default(),
+            shipped_grammars: ShippedGrammars::default(),
             whisper,
             embedder: Embedder::new(
                 board.part("meaning"),

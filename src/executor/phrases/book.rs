@@ -13,6 +13,7 @@ use stt_protocol::{PhraseListing, SideEffect};
 use super::file::PhraseFile;
 use super::grammar::{Grammar, Remark, Schemas, check_tools};
 use super::matcher::{Fit, Matcher, World};
+use super::shipped::{self, ShippedGrammars};
 use super::sources;
 use crate::call::Call;
 use crate::gate::Count;
@@ -49,12 +50,21 @@ impl Phrasebook {
         folder: &Path,
         tools: &[Tool],
         apps: Catalogue,
+        shipped: &ShippedGrammars,
     ) -> Result<Self, String> {
         let schemas: Schemas = tools
             .iter()
             .map(|tool| (tool.name.clone(), tool.parameters.clone()))
             .collect();
-        let is_users = |tool: &str| config.tools.command.iter().any(|own| own.name == tool);
+        let known_tools = shipped::Tools {
+            schemas: schemas.clone(),
+            users: config
+                .tools
+                .command
+                .iter()
+                .map(|own| own.name.clone())
+                .collect(),
+        };
         let mut additions = sources::user_files(folder)?;
         let spoken = stt_common::config::base_language(config.stt.language.first());
         let is_known = language::files::codes().contains(&spoken)
@@ -96,24 +106,30 @@ impl Phrasebook {
                 .try_for_each(|phrase| check_tools(phrase, &schemas))?;
             users.entry(language).or_default().extend(file);
         }
-        for code in language::files::codes() {
-            users.entry(code.to_owned()).or_default();
-        }
         let compile = |code: &str, mut added: PhraseFile| {
-            let mut file = sources::shipped_file(code, is_users)?;
+            let mut file = sources::shipped_file(code, |name| known_tools.is_users(name))?;
             file.make_way_for(&mut added);
             file.extend(added);
             Ok::<_, String>((Arc::new(Grammar::compile(code, &file, &schemas)?), file))
         };
         let own = users.remove(&language).unwrap_or_default();
-        let mut others: Vec<_> = users.into_iter().collect();
-        let compile_all = |languages: Vec<(String, PhraseFile)>| -> Result<Vec<_>, String> {
-            languages
-                .into_iter()
-                .map(|(code, added)| Ok(compile(&code, added)?.0))
-                .collect()
+        let mut others = BTreeMap::new();
+        for code in language::files::codes()
+            .iter()
+            .filter(|code| **code != language)
+        {
+            others.insert((*code).to_owned(), None);
+        }
+        others.extend(users.into_iter().map(|(code, added)| (code, Some(added))));
+        let mut others: Vec<_> = others.into_iter().collect();
+        let compile_other = |(code, added): (String, Option<PhraseFile>)| match added {
+            Some(added) => Ok(compile(&code, added)?.0),
+            None => shipped.get(&code, &known_tools),
         };
-        // This is most of a start or a reload, so a second thread takes half.
+        let compile_all = |languages: Vec<_>| -> Result<Vec<_>, String> {
+            languages.into_iter().map(compile_other).collect()
+        };
+        // This is most of a start, so a second thread takes half.
         let later = others.split_off(others.len() / 3);
         let (own, earlier, later) = std::thread::scope(|scope| {
             let later = scope.spawn(|| compile_all(later));

@@ -32,7 +32,13 @@ impl Bench {
         more.extend(super::Teacher::new(folder.path(), Recent::default(), built).tools());
         let tools = tools::all(&config, &memory, more)?;
         Ok(Self {
-            book: Phrasebook::new(&config, folder.path(), &tools, memory.apps)?,
+            book: Phrasebook::new(
+                &config,
+                folder.path(),
+                &tools,
+                memory.apps,
+                &super::ShippedGrammars::default(),
+            )?,
             registry: Registry::new(tools, memory.remote)?,
         })
     }
