@@ -93,7 +93,7 @@ fn remove(file: &Path, line: &str, replies: &Replies) -> Done {
     let (before, after) = notes
         .rsplit_once(line)
         .ok_or_else(|| say!(replies, "note-edited"))?;
-    files::write_atomic(&file, [before, after].concat().as_bytes(), 0o600).map_err(cannot)?;
+    files::write_promptly(&file, [before, after].concat().as_bytes(), 0o600).map_err(cannot)?;
     Ok(say!(replies, "note-removed").into())
 }
 

@@ -161,6 +161,45 @@ fn a_damaged_or_later_file_is_kept_aside() {
     }
 }
 
+/// From now on, and for as long as the process that is returned lives.
+fn hang_the_disk(daemon: &Daemon) -> Process {
+    let home = &daemon.home;
+    let hanging =
+        "-f -o /dev/null -e trace=fsync,fdatasync -e inject=fsync,fdatasync:delay_enter=600s";
+    let log = std::fs::File::create(home.path("strace.err")).unwrap();
+    let tracer = Process::spawn(
+        home.command("strace")
+            .args(hanging.split(' '))
+            .args(["-p", &daemon.pid().to_string()])
+            .stderr(log),
+    );
+    home.wait_for_text("strace.err", "attached");
+    tracer
+}
+
+#[test]
+fn notes_and_lessons_are_written_while_the_disk_hangs() {
+    let mut daemon = Daemon::start(&format!("{NULL}tools.notes_file = '~/notes.md'"));
+    let home = daemon.home.clone();
+    let _slow_disk = hang_the_disk(&daemon);
+    for command in [
+        "note buy milk",
+        "note buy bread",
+        "undo",
+        "set a timer for an hour",
+    ] {
+        daemon.run(command).worked();
+    }
+    let notes = home.read("notes.md");
+    assert!(
+        notes.contains("milk") && !notes.contains("bread"),
+        "{notes}"
+    );
+    home.ctl(&["phrases", "teach", "focus", "time"]);
+    let taught = home.read(&format!("{STATE}/taught-phrases.toml"));
+    assert!(taught.contains("focus time"), "{taught}");
+}
+
 #[test]
 fn a_timer_is_acknowledged_while_the_disk_hangs_and_survives_a_kill() {
     const TIMERS: &str = ".local/state/stt-assistant/timers.json";
@@ -168,23 +207,7 @@ fn a_timer_is_acknowledged_while_the_disk_hangs_and_survives_a_kill() {
     daemon.run("set a tea timer for an hour").worked();
     let home = daemon.home.clone();
     home.wait_for_text(TIMERS, "tea");
-    let hanging = [
-        "-f",
-        "-o",
-        "/dev/null",
-        "-e",
-        "trace=fsync",
-        "-e",
-        "inject=fsync:delay_enter=600s",
-    ];
-    let log = std::fs::File::create(home.path("strace.err")).unwrap();
-    let mut slow_disk = Process::spawn(
-        home.command("strace")
-            .args(hanging)
-            .args(["-p", &daemon.pid().to_string()])
-            .stderr(log),
-    );
-    home.wait_for_text("strace.err", "attached");
+    let mut slow_disk = hang_the_disk(&daemon);
 
     assert_eq!(
         daemon.run("set a rice timer for an hour").worked(),

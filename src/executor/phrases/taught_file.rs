@@ -85,7 +85,7 @@ impl TaughtFile {
         let written = file
             .parent()
             .map_or(Ok(()), files::create_folders)
-            .and_then(|()| files::write_atomic(&file, after.as_bytes(), 0o600));
+            .and_then(|()| files::write_promptly(&file, after.as_bytes(), 0o600));
         written.map_err(|error| format!("Cannot write {}: {error}.", file.display()))?;
         book.adopt(grammar);
         Ok(Change { before, after })

@@ -211,7 +211,7 @@ fn apply(
     let written = path
         .parent()
         .map_or(Ok(()), fs::create_dir_all)
-        .and_then(|()| files::write_atomic(&path, after.as_bytes(), 0o666));
+        .and_then(|()| files::write_promptly(&path, after.as_bytes(), 0o666));
     written.map_err(|error| format!("cannot write {name}: {error}"))?;
     remember(workspace, &path, &after);
     let lines = counted(after.lines().count() as u64, "line");
@@ -241,7 +241,7 @@ fn revert(
     }
     let (reverted, done) = match before {
         Some(text) => (
-            files::write_atomic(path, text.as_bytes(), 0o666),
+            files::write_promptly(path, text.as_bytes(), 0o666),
             "Restored",
         ),
         None => (fs::remove_file(path), "Removed"),

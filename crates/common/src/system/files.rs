@@ -5,6 +5,8 @@ use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::Path;
 
+use tempfile::NamedTempFile;
+
 const UNFINISHED: &str = ".stt-unfinished-";
 
 /// Creates any missing folders of `path`, for this user alone.
@@ -27,21 +29,45 @@ pub fn claim_private_folder(path: &Path) -> io::Result<()> {
 
 /// Replaces `path` in one step. An existing file keeps its mode; a new one gets `new_mode`.
 pub fn write_atomic(path: &Path, content: &[u8], new_mode: u32) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(Path::new("."));
+    let file = unfinished(path, content, new_mode)?;
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    File::open(folder_of(path))?.sync_all()
+}
+
+/// The same for an action, which must not wait for a busy disk. The new file outlives the process
+/// at once, and a power cut as soon as the disk has caught up.
+pub fn write_promptly(path: &Path, content: &[u8], new_mode: u32) -> io::Result<()> {
+    let file = unfinished(path, content, new_mode)?.persist(path)?;
+    let folder = folder_of(path).to_owned();
+    std::thread::Builder::new().spawn(move || {
+        let synced = file
+            .sync_all()
+            .and_then(|()| File::open(folder)?.sync_all());
+        if let Err(error) = synced {
+            tracing::warn!("a changed file may not have reached the disk: {error}");
+        }
+    })?;
+    Ok(())
+}
+
+fn unfinished(path: &Path, content: &[u8], new_mode: u32) -> io::Result<NamedTempFile> {
     let mut file = tempfile::Builder::new()
         .prefix(UNFINISHED)
         .permissions(Permissions::from_mode(new_mode))
-        .tempfile_in(folder)?;
+        .tempfile_in(folder_of(path))?;
     if let Ok(existing) = fs::metadata(path) {
         file.as_file().set_permissions(existing.permissions())?;
     }
     file.write_all(content)?;
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    File::open(folder)?.sync_all()
+    Ok(file)
 }
 
-/// Removes what a crash in the middle of `write_atomic` left in `folder`.
+fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(Path::new("."))
+}
+
+/// Removes what a crash in the middle of a write left in `folder`.
 pub fn remove_unfinished(folder: &Path) {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     for entry in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(UNFINISHED))
