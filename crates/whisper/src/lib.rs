@@ -1,6 +1,6 @@
 //! Whisper's network, for the usual case: a model at 8 bits, on a CPU with AVX2.
 //!
-//! whisper.cpp runs all other cases, and reads the same files. This is over twice as quick for a
+//! whisper.cpp runs all other cases, and reads the same files. This is nearly twice as quick for a
 //! command, since it lays the weights out for its kernels as it loads them. Its encoder can also be
 //! stopped, so a draft that has gone stale holds nothing up.
 

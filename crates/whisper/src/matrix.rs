@@ -10,7 +10,7 @@ use crate::kernels::{Block, Kernels, LANES, Lanes, Levels};
 use crate::rows::Rows;
 
 /// With fewer multiplications than this, handing a share to another thread costs more than it saves.
-const LEAST_SHARE: usize = 1 << 16;
+const LEAST_SHARE: usize = 1 << 15;
 
 /// A model's 8-bit weights, each exactly as it is stored.
 pub struct WholeMatrix {

@@ -12,6 +12,9 @@ use super::{Block, Lanes, Levels};
 /// Rows that are multiplied together. Their sums must stay in the 16 registers.
 const TILE: usize = 6;
 
+const BLOCKS_AHEAD: usize = 6;
+const CACHE_LINE: usize = 64;
+
 /// Proof that this CPU has the instructions.
 #[derive(Clone, Copy)]
 pub struct Kernels(Avx2);
@@ -76,11 +79,19 @@ kernel!(
         panel: &[Block],
         rows: [&[Levels]; ROWS],
     ) -> [Lanes; ROWS] {
+        // Checked here, the lengths need no check inside the loop.
         for row in rows {
             assert!(row.len() >= panel.len());
         }
         let mut totals = [[_mm256_setzero_ps(); 2]; ROWS];
         for (index, block) in panel.iter().enumerate() {
+            if ROWS < TILE {
+                // With few rows, the pace is that at which the weights come from memory.
+                let ahead = std::ptr::from_ref(block).wrapping_add(BLOCKS_AHEAD);
+                for offset in (0..size_of::<Block>()).step_by(CACHE_LINE) {
+                    _mm_prefetch::<_MM_HINT_T0>(ahead.wrapping_byte_add(offset).cast());
+                }
+            }
             let inputs: [&[[i16; 2]; 16]; ROWS] = array::from_fn(|row| cast_ref(&rows[row][index]));
             // A block's sum is at most 32 * 128 * 32768, which is 2 to the 27th.
             let mut sums = [[_mm256_setzero_si256(); 2]; ROWS];
@@ -114,6 +125,7 @@ kernel!(
         panel: &[Lanes],
         rows: [&[f32]; ROWS],
     ) -> [Lanes; ROWS] {
+        // Checked here, the lengths need no check inside the loop.
         for row in rows {
             assert!(row.len() >= panel.len());
         }
