@@ -6,13 +6,13 @@ use rayon::prelude::*;
 
 use crate::file::Stack;
 use crate::layers::{Attention, FeedForward, Linear, Norm, Source};
-use crate::matrix::WholeMatrix;
+use crate::matrix::QuantisedMatrix;
 use crate::memory::{Memory, Reach};
 use crate::rows::Rows;
 
 pub struct Decoder {
     /// A row for each token. They serve both to read tokens and to score them.
-    embeddings: WholeMatrix,
+    embeddings: QuantisedMatrix,
     positions: Rows,
     pub layers: Vec<Layer>,
     norm: Norm,
@@ -25,7 +25,7 @@ impl Decoder {
         let embeddings = tensors.blocks("decoder.token_embedding.weight", tokens * width)?;
         let values = tensors.floats("decoder.positional_embedding", stack.positions * width)?;
         Ok(Self {
-            embeddings: WholeMatrix::new(source.kernels, embeddings.as_chunks().0, width),
+            embeddings: QuantisedMatrix::new(source.kernels, embeddings.as_chunks().0, width),
             positions: Rows { width, values },
             layers: (0..stack.layers).map(layer).collect::<io::Result<_>>()?,
             norm: Norm::load(source, "decoder.ln")?,
@@ -77,7 +77,7 @@ impl Layer {
     }
 
     pub fn hear(&mut self, encoded: &[Rows]) {
-        let project = |band| self.speech_projection.apply(band);
+        let project = |batch| self.speech_projection.apply(batch);
         let projected: Vec<_> = encoded.par_iter().map(project).collect();
         self.speech.extend(0, &projected);
     }

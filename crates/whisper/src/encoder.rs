@@ -1,6 +1,6 @@
 //! From the spectrogram to a row for every 20 ms, in which the decoder reads the speech.
 //!
-//! The rows are kept in bands. A thread takes a band through a whole layer, so its values stay in
+//! The rows are kept in batches. A thread takes a batch through a whole layer, so its values stay in
 //! that core's cache.
 
 use std::io;
@@ -15,8 +15,8 @@ use crate::matrix::FloatMatrix;
 use crate::memory::{Memory, Reach};
 use crate::rows::Rows;
 
-/// The rows of a band.
-const BAND: usize = 48;
+/// The rows of a batch.
+const BATCH: usize = 48;
 
 /// The neighbouring rows that a convolution weighs.
 const TAPS: usize = 3;
@@ -47,14 +47,14 @@ impl Encoder {
         })
     }
 
-    /// The bands that the first layer takes.
+    /// The batches that the first layer takes.
     pub fn begin(&self, spectrogram: Rows) -> Vec<Rows> {
         let frames = self.first.apply(&[spectrogram], 1);
-        let mut bands = self.second.apply(&frames, STRIDE);
-        for (index, band) in bands.iter_mut().enumerate() {
-            band.add(&self.positions[index * BAND * band.width..]);
+        let mut batches = self.second.apply(&frames, STRIDE);
+        for (index, batch) in batches.iter_mut().enumerate() {
+            batch.add(&self.positions[index * BATCH * batch.width..]);
         }
-        bands
+        batches
     }
 }
 
@@ -73,16 +73,16 @@ impl Layer {
     }
 
     /// What `memory` held is replaced.
-    pub fn apply(&self, bands: &mut [Rows], memory: &mut Memory) {
-        let project = |band| self.attention.project(band);
-        let projected: Vec<_> = bands.par_iter().map(project).collect();
+    pub fn apply(&self, batches: &mut [Rows], memory: &mut Memory) {
+        let project = |batch| self.attention.project(batch);
+        let projected: Vec<_> = batches.par_iter().map(project).collect();
         memory.extend(0, &projected);
-        (bands, &projected)
+        (batches, &projected)
             .into_par_iter()
-            .for_each(|(band, queries)| {
+            .for_each(|(batch, queries)| {
                 self.attention
-                    .add(band, &memory.recall(queries, Reach::All));
-                self.feed_forward.add(band);
+                    .add(batch, &memory.recall(queries, Reach::All));
+                self.feed_forward.add(batch);
             });
     }
 }
@@ -111,10 +111,10 @@ impl Convolution {
         })
     }
 
-    fn apply(&self, bands: &[Rows], stride: usize) -> Vec<Rows> {
+    fn apply(&self, batches: &[Rows], stride: usize) -> Vec<Rows> {
         let blank = vec![0.0; self.channels];
         let mut parts = vec![blank.as_slice()];
-        parts.extend(bands.iter().map(|band| band.values.as_slice()));
+        parts.extend(batches.iter().map(|batch| batch.values.as_slice()));
         parts.push(&blank);
         let padded = parts.concat();
         let neighbours: Vec<_> = padded
@@ -122,11 +122,11 @@ impl Convolution {
             .step_by(stride * self.channels)
             .collect();
         let convolve = |rows| {
-            let mut band = self.weights.multiply(rows);
-            band.add_to_each(&self.bias);
-            Gelu {}.map_mut(&mut band.values);
-            band
+            let mut batch = self.weights.multiply(rows);
+            batch.add_to_each(&self.bias);
+            Gelu {}.map_mut(&mut batch.values);
+            batch
         };
-        neighbours.par_chunks(BAND).map(convolve).collect()
+        neighbours.par_chunks(BATCH).map(convolve).collect()
     }
 }

@@ -25,6 +25,11 @@ const Q8_0: usize = 8;
 /// Its number for a file whose matrices are all in `Q8_0`.
 const EIGHT_BIT_FILE: usize = 2007;
 
+const ENCODER_LAYER_TENSORS: usize = 15;
+const DECODER_LAYER_TENSORS: usize = 24;
+const OTHER_TENSORS: usize = 11;
+
+/// The sizes of the encoder or the decoder.
 #[derive(Clone, Copy)]
 pub struct Stack {
     pub positions: usize,
@@ -112,6 +117,12 @@ impl Header {
                 bytes,
             };
             places.insert(name, place);
+        }
+        // A header with too few layers would otherwise load, and hear nonsense.
+        let in_layers = ENCODER_LAYER_TENSORS * self.encoder.layers
+            + DECODER_LAYER_TENSORS * self.decoder.layers;
+        if places.len() != in_layers + OTHER_TENSORS {
+            return Err(damaged("the layers"));
         }
         let file = file.get_ref().try_clone()?;
         Ok(Tensors { file, places })

@@ -7,7 +7,7 @@ use rten_vecmath::{Gelu, Normalize, NormalizeOptions, Sum, SumSquareSub};
 
 use crate::file::Tensors;
 use crate::kernels::Kernels;
-use crate::matrix::WholeMatrix;
+use crate::matrix::QuantisedMatrix;
 use crate::rows::Rows;
 
 /// How much wider a feed-forward part is inside.
@@ -23,7 +23,7 @@ pub struct Source {
 }
 
 pub struct Linear {
-    weights: WholeMatrix,
+    weights: QuantisedMatrix,
     bias: Vec<f32>,
 }
 
@@ -49,7 +49,7 @@ impl Linear {
                 _ => tensors.floats(&format!("{within}.{name}.bias"), outputs)?,
             });
         }
-        let weights = WholeMatrix::new(source.kernels, stored.as_chunks().0, inputs);
+        let weights = QuantisedMatrix::new(source.kernels, stored.as_chunks().0, inputs);
         Ok(Self { weights, bias })
     }
 

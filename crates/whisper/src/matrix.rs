@@ -13,7 +13,7 @@ use crate::rows::Rows;
 const LEAST_SHARE: usize = 1 << 15;
 
 /// A model's 8-bit weights, each exactly as it is stored.
-pub struct WholeMatrix {
+pub struct QuantisedMatrix {
     kernels: Kernels,
     outputs: usize,
     blocks_per_row: usize,
@@ -21,7 +21,7 @@ pub struct WholeMatrix {
     blocks: Vec<Block>,
 }
 
-impl WholeMatrix {
+impl QuantisedMatrix {
     /// `stored` has a row of `inputs` weights for each output.
     pub fn new(kernels: Kernels, stored: &[StoredBlock], inputs: usize) -> Self {
         let blocks_per_row = inputs / BLOCK;
@@ -67,7 +67,8 @@ impl WholeMatrix {
             .collect();
         let rows: Vec<_> = levels.chunks_exact(self.blocks_per_row).collect();
         by_panels(rows.len(), input.width, self.outputs, |panel, sums| {
-            self.kernels.whole_products(self.panel(panel), &rows, sums);
+            self.kernels
+                .integer_products(self.panel(panel), &rows, sums);
             for (sums, step) in sums.iter_mut().zip(&steps) {
                 *sums = sums.map(|sum| sum * step);
             }
@@ -166,10 +167,10 @@ mod tests {
             let weight = |&level: &u8| f32::from(level.cast_signed()) * scale.to_f32();
             weights.values.extend(block[2..].iter().map(weight));
         }
-        let whole = WholeMatrix::new(kernels, &stored, inputs);
+        let quantised = QuantisedMatrix::new(kernels, &stored, inputs);
         let float = FloatMatrix::new(kernels, &weights);
         assert_eq!(
-            whole.row(LANES + 2).collect::<Vec<_>>(),
+            quantised.row(LANES + 2).collect::<Vec<_>>(),
             weights.row(LANES + 2)
         );
 
@@ -178,7 +179,7 @@ mod tests {
             // The first row stays at zero, which has no largest value to scale by.
             input.values[inputs..].fill_with(|| random.f32() * 2.0 - 1.5);
             let rows: Vec<_> = input.iter().collect();
-            for product in [whole.multiply(&input), float.multiply(&rows)] {
+            for product in [quantised.multiply(&input), float.multiply(&rows)] {
                 assert_eq!((product.count(), product.width), (count, outputs));
                 for (row, sums) in input.iter().zip(product.iter()) {
                     for (weights, sum) in weights.iter().zip(sums) {

@@ -37,13 +37,13 @@ impl Memory {
     }
 
     /// Keeps the first `kept` positions, and adds one for each row. A row ends in its key and value.
-    pub fn extend(&mut self, kept: usize, bands: &[Rows]) {
+    pub fn extend(&mut self, kept: usize, batches: &[Rows]) {
         let width = self.heads.len() * HEAD_WIDTH;
-        let added: usize = bands.iter().map(Rows::count).sum();
+        let added: usize = batches.iter().map(Rows::count).sum();
         let heads = self.heads.par_iter_mut().enumerate();
         heads.for_each(|(index, head)| {
             head.resize(kept + added);
-            for (position, row) in (kept..).zip(bands.iter().flat_map(Rows::iter)) {
+            for (position, row) in (kept..).zip(batches.iter().flat_map(Rows::iter)) {
                 let key = &row[row.len() - 2 * width + index * HEAD_WIDTH..];
                 head.set(position, key, &key[width..]);
             }

@@ -3,7 +3,6 @@
 use std::io;
 use std::path::Path;
 
-use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::decoder::Decoder;
@@ -24,7 +23,7 @@ pub struct Model {
     encoder: Encoder,
     decoder: Decoder,
     /// How many tokens the decoder holds. `None` until speech has been encoded to the end.
-    read: Option<usize>,
+    held: Option<usize>,
 }
 
 impl Model {
@@ -67,36 +66,35 @@ impl Model {
             pool: pool.build().map_err(io::Error::other)?,
             kernels,
             width,
-            read: None,
+            held: None,
         }))
     }
 
     /// Encodes 16 kHz samples in a window of this many positions. `must_stop` is asked between
     /// layers, and the result is false if it has stopped the work.
     pub fn encode(&mut self, samples: &[f32], window: usize, must_stop: &dyn Fn() -> bool) -> bool {
-        self.read = None;
+        self.held = None;
         let frames = window.clamp(1, Self::SPEECH_POSITIONS) * STRIDE;
         let (pool, encoder) = (&self.pool, &self.encoder);
-        let mut bands = pool.install(|| encoder.begin(self.spectrogram.of(samples, frames)));
+        let mut batches = pool.install(|| encoder.begin(self.spectrogram.of(samples, frames)));
         let mut memory = Memory::new(self.kernels, self.width);
         for layer in &encoder.layers {
             if must_stop() {
                 return false;
             }
-            pool.install(|| layer.apply(&mut bands, &mut memory));
+            pool.install(|| layer.apply(&mut batches, &mut memory));
         }
-        if must_stop() {
-            return false;
+        let encoded: Vec<_> = batches
+            .iter()
+            .map(|batch| encoder.norm.apply(batch))
+            .collect();
+        for layer in &mut self.decoder.layers {
+            if must_stop() {
+                return false;
+            }
+            pool.install(|| layer.hear(&encoded));
         }
-        pool.install(|| {
-            let encoded: Vec<_> = bands
-                .par_iter()
-                .map(|band| encoder.norm.apply(band))
-                .collect();
-            let layers = self.decoder.layers.par_iter_mut();
-            layers.for_each(|layer| layer.hear(&encoded));
-        });
-        self.read = Some(0);
+        self.held = Some(0);
         true
     }
 
@@ -110,10 +108,10 @@ impl Model {
         };
         let tokens: Vec<_> = tokens.iter().map(known).collect::<Option<_>>()?;
         let total = kept + tokens.len();
-        if kept > self.read? || tokens.is_empty() || total > Self::TEXT_POSITIONS {
+        if kept > self.held? || tokens.is_empty() || total > Self::TEXT_POSITIONS {
             return None;
         }
-        self.read = Some(total);
+        self.held = Some(total);
         Some(self.pool.install(|| self.decoder.read(&tokens, kept)))
     }
 }

@@ -206,7 +206,7 @@ impl Router {
             self.builder.gate_memory.ledger.flush(),
             tools.timers.flush()
         );
-        // Last, since an encoder pass must be waited out, and all else is saved by then.
+        // Last, since whisper.cpp's encoder pass must be waited out, and all else is saved by then.
         drop(self.whisper_thread);
     }
 }

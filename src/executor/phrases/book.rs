@@ -58,7 +58,7 @@ impl Phrasebook {
             .collect();
         let known_tools = shipped::Tools {
             schemas: schemas.clone(),
-            users: config
+            own_names: config
                 .tools
                 .command
                 .iter()

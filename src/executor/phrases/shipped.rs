@@ -15,12 +15,12 @@ use super::sources;
 pub struct Tools {
     pub schemas: Schemas,
     /// The names of the user's own tools.
-    pub users: Vec<String>,
+    pub own_names: Vec<String>,
 }
 
 impl Tools {
     pub fn is_users(&self, name: &str) -> bool {
-        self.users.iter().any(|own| own == name)
+        self.own_names.iter().any(|own| own == name)
     }
 }
 
@@ -69,7 +69,7 @@ mod tests {
             &first,
             &shipped.get("unshipped", &tools).unwrap()
         ));
-        tools.users.push("volume_set".into());
+        tools.own_names.push("volume_set".into());
         assert!(!Arc::ptr_eq(
             &first,
             &shipped.get("unshipped", &tools).unwrap()

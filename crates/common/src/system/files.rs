@@ -4,8 +4,13 @@ use std::fs::{self, DirBuilder, File, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::Path;
+use std::sync::mpsc;
+use std::time::Duration;
 
 use tempfile::NamedTempFile;
+
+/// An idle disk takes less than this for a write, and nobody notices it.
+pub(super) const QUICK_WRITE: Duration = Duration::from_millis(15);
 
 const UNFINISHED: &str = ".stt-unfinished-";
 
@@ -35,19 +40,24 @@ pub fn write_atomic(path: &Path, content: &[u8], new_mode: u32) -> io::Result<()
     File::open(folder_of(path))?.sync_all()
 }
 
-/// The same for an action, which must not wait for a busy disk. The new file outlives the process
-/// at once, and a power cut as soon as the disk has caught up.
+/// The same for an action, which must not wait for a busy disk. After [`QUICK_WRITE`], the file is
+/// replaced unsynced. On XFS, a power cut before the disk has caught up may then leave it empty.
 pub fn write_promptly(path: &Path, content: &[u8], new_mode: u32) -> io::Result<()> {
-    let file = unfinished(path, content, new_mode)?.persist(path)?;
-    let folder = folder_of(path).to_owned();
+    let file = unfinished(path, content, new_mode)?;
+    let (handle, folder) = (file.as_file().try_clone()?, File::open(folder_of(path))?);
+    let (tell_synced, synced) = mpsc::channel();
+    let (tell_renamed, renamed) = mpsc::channel();
     std::thread::Builder::new().spawn(move || {
-        let synced = file
-            .sync_all()
-            .and_then(|()| File::open(folder)?.sync_all());
-        if let Err(error) = synced {
+        let untold = tell_synced.send(handle.sync_all()).or_else(|late| late.0);
+        let _ = renamed.recv();
+        if let Err(error) = untold.and_then(|()| folder.sync_all()) {
             tracing::warn!("a changed file may not have reached the disk: {error}");
         }
     })?;
+    synced.recv_timeout(QUICK_WRITE).unwrap_or(Ok(()))?;
+    drop(synced);
+    file.persist(path)?;
+    let _ = tell_renamed.send(());
     Ok(())
 }
 

@@ -19,9 +19,6 @@ use super::{blocking, files, lock};
 
 const LONGEST_RETRY: Duration = Duration::from_secs(10);
 
-/// An idle disk takes less than this for a write, and nobody notices it.
-const QUICK_WRITE: Duration = Duration::from_millis(15);
-
 pub trait Document: Default + Serialize + DeserializeOwned + Send + 'static {
     const FILE: &str;
     const VERSION: u32;
@@ -113,7 +110,7 @@ impl<T: Document> Store<T> {
     /// when the disk is busy, unless there is no runtime folder.
     pub async fn secure(self: &Arc<Self>) -> io::Result<()> {
         let mut flush = std::pin::pin!(self.flush());
-        if let Ok(flushed) = tokio::time::timeout(QUICK_WRITE, &mut flush).await {
+        if let Ok(flushed) = tokio::time::timeout(files::QUICK_WRITE, &mut flush).await {
             return flushed;
         }
         let store = Arc::clone(self);

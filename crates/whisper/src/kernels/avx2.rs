@@ -30,10 +30,10 @@ impl Kernels {
     }
 
     /// Fills one of `sums` for each row.
-    pub fn whole_products(self, panel: &[Block], rows: &[&[Levels]], sums: &mut [Lanes]) {
-        let (rows, sums) = in_tiles(rows, sums, |tile| whole::<TILE>(self.0, panel, tile));
-        let (rows, sums) = in_tiles(rows, sums, |tile| whole::<2>(self.0, panel, tile));
-        in_tiles(rows, sums, |tile| whole::<1>(self.0, panel, tile));
+    pub fn integer_products(self, panel: &[Block], rows: &[&[Levels]], sums: &mut [Lanes]) {
+        let (rows, sums) = in_tiles(rows, sums, |tile| integer::<TILE>(self.0, panel, tile));
+        let (rows, sums) = in_tiles(rows, sums, |tile| integer::<2>(self.0, panel, tile));
+        in_tiles(rows, sums, |tile| integer::<1>(self.0, panel, tile));
     }
 
     /// Fills one of `sums` for each row.
@@ -74,7 +74,7 @@ kernel!(
 );
 
 kernel!(
-    fn whole<const ROWS: usize>(
+    fn integer<const ROWS: usize>(
         avx2: Avx2,
         panel: &[Block],
         rows: [&[Levels]; ROWS],

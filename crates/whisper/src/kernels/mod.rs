@@ -17,7 +17,7 @@ pub const LANES: usize = 16;
 
 pub type Lanes = [f32; LANES];
 
-/// A block of inputs, as whole numbers.
+/// A block of inputs, as integers.
 pub type Levels = [i16; BLOCK];
 
 /// A panel's weights for one block of inputs.

@@ -14,7 +14,7 @@ impl Kernels {
         match self {}
     }
 
-    pub fn whole_products(self, _: &[Block], _: &[&[Levels]], _: &mut [Lanes]) {
+    pub fn integer_products(self, _: &[Block], _: &[&[Levels]], _: &mut [Lanes]) {
         match self {}
     }
 

@@ -225,7 +225,7 @@ fn window(piece: &Piece, which: usize) -> usize {
     let Window { padding, minimum } = WINDOWS[which];
     let filled = piece.speech_end.div_ceil(POSITION);
     let wanted = filled + padding + filled.saturating_sub(LONG_SPEECH) * 2 / 5;
-    // The matrix kernels fall back to slow code unless they get whole vectors.
+    // whisper.cpp's matrix kernels fall back to slow code unless they get whole vectors.
     wanted.max(minimum).next_multiple_of(16).min(FULL_WINDOW)
 }
 

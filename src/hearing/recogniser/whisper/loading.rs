@@ -1,6 +1,6 @@
 //! Loads the model on the best that there is: a GPU, our own kernels, or whisper.cpp on the CPU.
 
-use std::path::Path;
+use std::io::ErrorKind;
 
 use stt_common::config;
 use stt_common::models::{self, Model};
@@ -12,7 +12,7 @@ use super::network::Network;
 use super::whisper_cpp::WhisperCpp;
 
 /// What `stt.threads = 0` takes at most.
-const MOST_THREADS: usize = 4;
+const USUAL_THREADS: usize = 4;
 
 pub struct Loaded {
     pub decoder: Decoder,
@@ -33,13 +33,12 @@ pub fn load(settings: &config::Stt) -> Result<Loaded, String> {
     // whisper.cpp aborts on some damaged files, and loads others with weights missing.
     models::verify_whisper(&path).map_err(|_| unusable())?;
     let vocabulary = Vocabulary::read(&path).map_err(|_| unusable())?;
-    let threads = match settings.threads {
-        0 => std::thread::available_parallelism()
-            .map_or(2, usize::from)
-            .min(MOST_THREADS),
+    let cores = std::thread::available_parallelism().map_or(2, usize::from);
+    let threads = cores.min(match settings.threads {
+        0 => USUAL_THREADS,
         chosen => chosen,
-    };
-    let loaded = |network, how: &str, device: &Device| Loaded {
+    });
+    let loaded = |network: Box<dyn Network>, how: &str, device: &Device| Loaded {
         decoder: Decoder::new(network, vocabulary),
         description: format!("{threads} threads{how}, on {device}"),
     };
@@ -56,17 +55,20 @@ pub fn load(settings: &config::Stt) -> Result<Loaded, String> {
     if matches!(device, Device::CpuInstead(_)) {
         tracing::warn!("whisper runs on {device}");
     }
-    let (network, how) = on_cpu(&path, threads).ok_or_else(unusable)?;
-    Ok(loaded(network, how, &device))
-}
-
-/// Also gives words for the description, if this is the slower way.
-fn on_cpu(path: &Path, threads: usize) -> Option<(Box<dyn Network>, &'static str)> {
-    Some(match stt_whisper::Model::open(path, threads).ok()? {
-        Some(model) => (Box::new(model), ""),
-        None => (
-            Box::new(WhisperCpp::load(path, false, threads).ok()?),
-            " of whisper.cpp",
-        ),
-    })
+    match stt_whisper::Model::open(&path, threads) {
+        Ok(Some(model)) => Ok(loaded(Box::new(model), "", &device)),
+        Ok(None) => {
+            let network = WhisperCpp::load(&path, false, threads).map_err(|_| unusable())?;
+            Ok(loaded(Box::new(network), " of whisper.cpp", &device))
+        }
+        Err(error)
+            if matches!(
+                error.kind(),
+                ErrorKind::InvalidData | ErrorKind::UnexpectedEof
+            ) =>
+        {
+            Err(unusable())
+        }
+        Err(error) => Err(format!("cannot load {}: {error}", path.display())),
+    }
 }

@@ -40,8 +40,8 @@ impl Network for Model {
         window: usize,
         abandoned: &dyn Fn() -> bool,
     ) -> Result<(), NetworkError> {
-        let is_whole = Model::encode(self, samples, window, abandoned);
-        is_whole.then_some(()).ok_or(NetworkError::Abandoned)
+        let has_finished = Model::encode(self, samples, window, abandoned);
+        has_finished.then_some(()).ok_or(NetworkError::Abandoned)
     }
 
     fn decode(&mut self, tokens: &[Token], kept: usize) -> Result<Vec<f32>, NetworkError> {

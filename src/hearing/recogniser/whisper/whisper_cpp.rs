@@ -199,8 +199,8 @@ mod tests {
         let copy = tempfile::NamedTempFile::new().unwrap();
         let whole = std::fs::read(base()).unwrap();
         std::fs::write(&copy, &whole).unwrap();
-        // Fields 5 and 9 count the layers, and a model with fewer of those is still whole.
-        for field in [1, 2, 3, 4, 6, 7, 8, 10, 11, 12, 13] {
+        // These are all the numbers between the magic one and the mel filters.
+        for field in 1..=13 {
             let at = field * 4;
             for size in [0, 1, 99_999, u32::MAX] {
                 copy.as_file()
