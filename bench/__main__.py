@@ -7,7 +7,8 @@ BENCHMARKS = {
     "transcription": "the wait and the errors on a corpus, live and from files, beside faster-whisper",
     "length": "the wait after two minutes of speech, and the cost of a one-hour file",
     "cache": "how much of each prompt is served from the cache of the daemon's own llama-server",
-    "handsfree": "wake phrase detection, false wakes, the end of speech, interruption and cost",
+    "handsfree": "wake phrase detection, the end of speech, interruption and cost",
+    "false-wakes": "how often two hours of other talk wake it",
     "soak": "many mixed turns with faults: one result each, flat memory, and delivery to 100 subscribers",
     "gate": "what the gate adds to a call, and how fast a cancel is",
     "phrases": "how many of a table of commands the phrases take, how rightly and how fast",
@@ -26,7 +27,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/bench")
     choices = parser.add_subparsers(required=True)
     for name, summary in BENCHMARKS.items():
-        module = importlib.import_module(f"bench.{name}")
+        module = importlib.import_module(f"bench.{name.replace('-', '_')}")
         choice = choices.add_parser(name, help=summary, description=summary)
         module.add_arguments(choice)
         choice.set_defaults(run=module.run)

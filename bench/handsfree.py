@@ -1,4 +1,4 @@
-"""Hands-free use through a real sound server: detection, false wakes, the end of speech, interruption and cost."""
+"""Hands-free use through a real sound server: detection, the end of speech, interruption and cost."""
 
 import argparse
 import subprocess
@@ -52,7 +52,7 @@ class Data:
 
 
 @contextmanager
-def _listening(phrase: str, more: str = "") -> Iterator[tuple[Daemon, sound.Room]]:
+def listening(phrase: str, more: str = "") -> Iterator[tuple[Daemon, sound.Room]]:
     config = f"executor.kind = 'null'\nhandsfree.wake_phrase = '{phrase}'\n{more}"
     with running(config) as daemon, sound.room(daemon) as room:
         daemon.wait_for("stt")
@@ -85,7 +85,7 @@ def detection(data: Data, phrase: str) -> None:
     clips, noises = [_trimmed(clip, 0.5) for clip in data.sounds("wake", phrase)], data.sounds("noise")
     noisy = [sound.with_noise(clip, noises[n % len(noises)], 10, 0.7, 0.3) for n, clip in enumerate(clips)]
     conditions = (("clean", clips, 0), ("noise at 10 dB", noisy, 0), ("beside two busy loops", clips, 2))
-    with _listening(phrase) as (daemon, room):
+    with listening(phrase) as (daemon, room):
         for title, played, loops in conditions:
             woken = 0
             with _busy(loops):
@@ -106,33 +106,25 @@ def _busy(count: int) -> Iterator[None]:
             loop.wait()
 
 
-def false_wakes(data: Data, phrase: str) -> None:
-    with _listening(phrase) as (daemon, room):
-        for name in ("long", "short", "noise"):
-            samples = np.concatenate(data.sounds(name))
-            cost, minutes = _cost(daemon, room, samples), len(samples) / sound.RATE / 60
-            print(
-                f"{phrase}, {name}: {_count(_reset(daemon), 'wake')} wakes in {minutes:.1f} min, {cost:.1f}% of a core"
-            )
+def constant_talk(data: Data, phrase: str) -> None:
+    samples = np.concatenate(data.sounds("long"))[: 120 * sound.RATE]
+    with listening(phrase) as (daemon, room), room.playing(samples):
+        cost = cpu_percent([daemon.pid], len(samples) / sound.RATE)[0]
+    print(f"{phrase}, constant talk: {cost:.1f}% of a core")
 
 
 def quiet_room(_: Data, phrase: str) -> None:
     hiss = np.random.default_rng(1).normal(0, 0.001, 25 * sound.RATE).astype(np.float32)
-    with _listening(phrase) as (daemon, room), room.playing(hiss):
+    with listening(phrase) as (daemon, room), room.playing(hiss):
         # The hiss sets in after total silence, as no room does.
         time.sleep(4)
         print(f"{phrase}, a quiet room: {cpu_percent([daemon.pid], 20)[0]:.2f}% of a core")
 
 
-def _cost(daemon: Daemon, room: sound.Room, samples: sound.Samples) -> float:
-    with room.playing(samples):
-        return cpu_percent([daemon.pid], len(samples) / sound.RATE)[0]
-
-
 def commands(data: Data, phrase: str) -> None:
     """A recording of the phrase and one of a sentence, joined into one breath."""
     names, clips, noises = data.sounds("wake", phrase), data.clips("short")[::2], data.sounds("noise")
-    with _listening(phrase, "executor.phrases = false") as (daemon, room):
+    with listening(phrase, "executor.phrases = false") as (daemon, room):
         for title in ("clean", "noise at 10 dB"):
             waits, heard = [], []
             for n, clip in enumerate(clips):
@@ -152,7 +144,7 @@ def commands(data: Data, phrase: str) -> None:
 
 
 def interruption(data: Data, phrase: str) -> None:
-    with _listening(phrase, STORY) as (daemon, room):
+    with listening(phrase, STORY) as (daemon, room):
 
         def tell_story() -> None:
             _reset(daemon)
@@ -178,7 +170,7 @@ def interruption(data: Data, phrase: str) -> None:
 
 PARTS = {
     "detection": detection,
-    "false-wakes": false_wakes,
+    "constant-talk": constant_talk,
     "quiet-room": quiet_room,
     "commands": commands,
     "interruption": interruption,
