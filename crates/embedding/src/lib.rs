@@ -15,6 +15,7 @@ use std::sync::Arc;
 use bert::Bert;
 use file::ModelFile;
 pub use file::{Weights, write};
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use word_pieces::WordPieces;
 
 /// Sentences that go through the layers together, which is several times quicker than singly.
@@ -37,15 +38,21 @@ impl Embedding {
 pub struct Model {
     pieces: WordPieces,
     bert: Bert,
+    /// The allocator keeps some megabytes for each thread that has run the layers, so only one does.
+    thread: ThreadPool,
 }
 
 impl Model {
     /// Opens a file that [`write`] made.
     pub fn open(path: &Path) -> io::Result<Self> {
         let file = ModelFile::open(path)?;
+        let thread = ThreadPoolBuilder::new()
+            .num_threads(1)
+            .thread_name(|_| "embedding".into());
         Ok(Self {
             pieces: WordPieces::new(file.setting(file::VOCABULARY)?)?,
             bert: Bert::load(file)?,
+            thread: thread.build().map_err(io::Error::other)?,
         })
     }
 
@@ -54,7 +61,7 @@ impl Model {
         let mut embeddings = Vec::new();
         for batch in sentences.chunks(BATCH) {
             let tokens: Vec<_> = batch.iter().map(|text| self.pieces.tokens(text)).collect();
-            let vectors = self.bert.embed(&tokens)?;
+            let vectors = self.thread.install(|| self.bert.embed(&tokens))?;
             embeddings.extend(vectors.into_iter().map(|vector| Embedding(vector.into())));
         }
         Ok(embeddings)

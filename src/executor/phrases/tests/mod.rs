@@ -14,6 +14,9 @@ use crate::executor::recent::Recent;
 use crate::gate::registry::Registry;
 use crate::tools::{self, Memory};
 
+static SHIPPED: std::sync::LazyLock<super::ShippedGrammars> =
+    std::sync::LazyLock::new(Default::default);
+
 struct Bench {
     book: Phrasebook,
     registry: Registry,
@@ -32,13 +35,7 @@ impl Bench {
         more.extend(super::Teacher::new(folder.path(), Recent::default(), built).tools());
         let tools = tools::all(&config, &memory, more)?;
         Ok(Self {
-            book: Phrasebook::new(
-                &config,
-                folder.path(),
-                &tools,
-                memory.apps,
-                &super::ShippedGrammars::default(),
-            )?,
+            book: Phrasebook::new(&config, folder.path(), &tools, memory.apps, &SHIPPED)?,
             registry: Registry::new(tools, memory.remote)?,
         })
     }
