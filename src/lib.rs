@@ -28,7 +28,7 @@ mod executor;
 
 mod daemon;
 
-/// The checks and seeds of the targets in `fuzz/`. No ordinary build has them.
+/// The checks and seeds of the targets in `.fuzz/`. No ordinary build has them.
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub mod fuzzing {

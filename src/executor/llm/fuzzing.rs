@@ -1,4 +1,4 @@
-//! What must hold for any text of a model, for the seeded test and for the target in `fuzz/`.
+//! What must hold for any text of a model, for the seeded test and for the target in `.fuzz/`.
 
 use std::sync::LazyLock;
 

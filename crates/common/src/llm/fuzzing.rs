@@ -1,4 +1,4 @@
-//! What must hold for any answer of a server, for the seeded test and for the target in `fuzz/`.
+//! What must hold for any answer of a server, for the seeded test and for the target in `.fuzz/`.
 
 use std::convert::Infallible;
 use std::sync::LazyLock;

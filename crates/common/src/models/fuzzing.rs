@@ -1,4 +1,4 @@
-//! What must hold for any model file, for the seeded tests and for the target in `fuzz/`.
+//! What must hold for any model file, for the seeded tests and for the target in `.fuzz/`.
 //!
 //! An input is a ggml file, or a checkpoint: its config, the header of its weights and its
 //! tokenizer, with a form feed between them.
