@@ -56,6 +56,7 @@ def run(_: argparse.Namespace) -> None:
     server = ThreadingHTTPServer(("127.0.0.1", 0), Model)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     with running(f"executor.phrases = false\nllm.url = 'http://127.0.0.1:{server.server_port}'\n{TOOLS}") as daemon:
+        daemon.settle("meaning")
         report("from one call to the next", [gap for _ in range(ROUNDS) for gap in _gaps(daemon)])
         report("cancel to the end of a tool's child", [_cancel_tool(daemon) for _ in range(ROUNDS)])
         report("cancel to the end of an LLM request", [_cancel_request(daemon) for _ in range(ROUNDS)])
