@@ -145,11 +145,16 @@ def commands(data: Data, phrase: str) -> None:
 
 def interruption(data: Data, phrase: str) -> None:
     with listening(phrase, STORY) as (daemon, room):
+        stories: list[bool] = []
 
         def tell_story() -> None:
+            """Begins again if it takes its own voice for the phrase."""
             _reset(daemon)
             daemon.client.run(text="story")
             time.sleep(1.5)
+            stories.append(daemon.client.request("status")["state"] == "speaking")
+            if not stories[-1]:
+                tell_story()
 
         for request in ("start", "cancel"):
             waits = []
@@ -166,6 +171,7 @@ def interruption(data: Data, phrase: str) -> None:
             waits += [(event["ts"] - end) * 1000 for event in ended[:1]]
         print(f"{phrase}, over its own voice: silenced {share(len(waits), len(names))}", end="")
         print(f", p50 {percentile(waits or [0], 0.5):.0f} ms after the word")
+        print(f"{phrase}, silenced by its own voice: {share(stories.count(False), len(stories))}")
 
 
 PARTS = {

@@ -23,6 +23,8 @@ pub struct Piece {
     pub hint: Option<String>,
     /// Set if it may begin with the wake phrase.
     pub wake_phrase: Option<String>,
+    /// The assistant's own voice is mixed into it.
+    pub has_own_voice: bool,
     /// Set if it may be a whole command.
     pub guide: Option<Arc<dyn Guide>>,
     /// Only its first words matter, so it gets one pass.

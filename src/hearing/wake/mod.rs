@@ -267,6 +267,7 @@ impl Spotter {
         let speech_end = samples.len().saturating_sub(since_speech);
         let piece = Piece {
             glance: true,
+            has_own_voice: matches!(purpose, Purpose::OverOwnVoice),
             wake_phrase: (!matches!(purpose, Purpose::AfterInterruption { .. }))
                 .then(|| self.phrase.text.clone()),
             ..Piece::new(samples, speech_end)
@@ -291,6 +292,8 @@ impl Spotter {
             Purpose::Opening { .. } => Likeness::Same,
             _ => Likeness::Close,
         };
+        // What is left of the assistant's voice is a blur, in which whisper hears whatever is hinted.
+        let may_hint = !piece.has_own_voice;
         Box::pin(async move {
             let find = |text: &str| match purpose {
                 Purpose::Opening { .. } => find_in_opening(&phrase, &fragment, text),
@@ -299,7 +302,7 @@ impl Spotter {
             let unhinted = recogniser.decode(piece.clone()).await.unwrap_or_default();
             let mut found = find(&unhinted.text);
             let likeness = found.as_ref().map(|found| found.likeness);
-            if likeness.is_some_and(|likeness| likeness < required) {
+            if may_hint && likeness.is_some_and(|likeness| likeness < required) {
                 let piece = Piece {
                     hint: Some(phrase.text.clone()),
                     wake_phrase: None,

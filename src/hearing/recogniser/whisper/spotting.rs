@@ -8,6 +8,9 @@ use crate::hearing::piece::Piece;
 /// In log-probability. In other speech, "Computer" stays below -9 and "Jarvis" below -12.
 const LIKELY_ENOUGH: f32 = -6.0;
 
+/// The assistant's voice masks the phrase. What is left of that voice alone stays below -9.5.
+const LIKELY_OVER_OWN_VOICE: f32 = -8.5;
+
 /// An everyday word is fairly likely anywhere, so it must also gain this much over unrelated speech.
 const GAIN: f32 = 7.0;
 
@@ -30,7 +33,12 @@ pub fn listen_for(
     unrelated: f32,
     abandoned: &dyn Fn() -> bool,
 ) -> Result<Option<Attempt>, NetworkError> {
-    if likelihood(decoder, piece, phrase)? < LIKELY_ENOUGH.max(unrelated + GAIN) {
+    let enough = if piece.has_own_voice {
+        LIKELY_OVER_OWN_VOICE
+    } else {
+        LIKELY_ENOUGH
+    };
+    if likelihood(decoder, piece, phrase)? < enough.max(unrelated + GAIN) {
         return Ok(None);
     }
     let again = decoder.decode(piece, &format!(" {phrase}."), Repetition::Stop, abandoned)?;
