@@ -125,7 +125,9 @@ async fn over_its_own_voice_the_phrase_interrupts_unless_the_reply_has_it_too() 
 async fn over_its_own_voice_a_near_miss_gets_no_second_listen() {
     let own_voice = OwnVoice::default();
     let _speaking = own_voice.begin();
-    let recogniser = hearing(&["Commuter."]);
+    let near_miss = Phrase::new("computer").anywhere("Commander.").unwrap();
+    assert_eq!(near_miss.likeness, Likeness::Near);
+    let recogniser = hearing(&["Commander."]);
     assert_eq!(spotted(&recogniser, own_voice, &speech()).await, []);
     let pieces = recogniser.pieces.lock().unwrap();
     assert!(!pieces.is_empty() && pieces.iter().all(|piece| piece.hint.is_none()));
