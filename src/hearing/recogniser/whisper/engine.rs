@@ -14,7 +14,7 @@ use crate::hearing::transcript::Transcript;
 use crate::language::lexicon;
 
 /// All of the encoder's positions.
-const FULL_WINDOW: usize = 1500;
+const FULL_WINDOW: usize = stt_whisper::Model::SPEECH_POSITIONS;
 
 /// How many encoder positions a piece is given.
 struct Window {
