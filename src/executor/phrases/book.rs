@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use stt_common::config::{Config, Phrase};
+use stt_common::config::Config;
 use stt_common::desktop::apps::Catalogue;
 use stt_common::system::lock;
 use stt_common::text::clip;
 use stt_protocol::{PhraseListing, SideEffect};
 
+use super::compiling::{Grammars, configured_phrases};
 use super::file::PhraseFile;
 use super::grammar::{Grammar, Remark, Schemas, check_tools};
 use super::matcher::{Fit, Matcher, World};
@@ -70,35 +71,8 @@ impl Phrasebook {
         let is_known = language::files::codes().contains(&spoken)
             || additions.iter().any(|(language, _)| language == spoken);
         let language = if is_known { spoken } else { "en" }.to_owned();
+        additions.push((language.clone(), configured_phrases(config)));
 
-        let of_tools = config
-            .tools
-            .command
-            .iter()
-            .filter(|tool| !tool.phrases.is_empty() || !tool.examples.is_empty());
-        let of_tools = of_tools.map(|tool| Phrase {
-            say: tool.phrases.clone(),
-            examples: tool.examples.clone(),
-            tool: Some(tool.name.clone()),
-            place: tool.place.clone(),
-            ..Phrase::default()
-        });
-        let phrase = config
-            .phrases
-            .custom
-            .iter()
-            .cloned()
-            .chain(of_tools)
-            .collect();
-        additions.push((
-            language.clone(),
-            PhraseFile {
-                rules: config.phrases.rules.clone(),
-                rule_places: config.phrases.rule_places.clone(),
-                phrase,
-                ..PhraseFile::default()
-            },
-        ));
         let mut users = BTreeMap::<_, PhraseFile>::new();
         for (language, file) in additions {
             file.phrase
@@ -106,45 +80,15 @@ impl Phrasebook {
                 .try_for_each(|phrase| check_tools(phrase, &schemas))?;
             users.entry(language).or_default().extend(file);
         }
-        let compile = |code: &str, mut added: PhraseFile| {
-            let mut file = sources::shipped_file(code, |name| known_tools.is_users(name))?;
-            file.make_way_for(&mut added);
-            file.extend(added);
-            Ok::<_, String>((Arc::new(Grammar::compile(code, &file, &schemas)?), file))
-        };
-        let own = users.remove(&language).unwrap_or_default();
-        let mut others = BTreeMap::new();
-        for code in language::files::codes()
-            .iter()
-            .filter(|code| **code != language)
-        {
-            others.insert((*code).to_owned(), None);
-        }
-        others.extend(users.into_iter().map(|(code, added)| (code, Some(added))));
-        let mut others: Vec<_> = others.into_iter().collect();
-        let compile_other = |(code, added): (String, Option<PhraseFile>)| match added {
-            Some(added) => Ok(compile(&code, added)?.0),
-            None => shipped.get(&code, &known_tools),
-        };
-        let compile_all = |languages: Vec<_>| -> Result<Vec<_>, String> {
-            languages.into_iter().map(compile_other).collect()
-        };
-        // This is most of a start, so a second thread takes half.
-        let later = others.split_off(others.len() / 3);
-        let (own, earlier, later) = std::thread::scope(|scope| {
-            let later = scope.spawn(|| compile_all(later));
-            (compile(&language, own), compile_all(others), later.join())
-        });
-        let (untaught, own) = own?;
-        let others = [
-            earlier?,
-            later.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?,
-        ]
-        .concat();
+        let Grammars {
+            own_file,
+            own: untaught,
+            others,
+        } = Grammars::compile(&language, users, &known_tools, shipped)?;
         // Both are read on first use, which should not be the first command.
         let _ = (apps.apps(), crate::tools::clock::find_zone(""));
         Ok(Self {
-            own: (language, own),
+            own: (language, own_file),
             others,
             current: Mutex::new(Arc::clone(&untaught)),
             untaught,

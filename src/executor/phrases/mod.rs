@@ -10,6 +10,7 @@ mod book;
 mod built;
 mod by_meaning;
 mod clauses;
+mod compiling;
 mod file;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
