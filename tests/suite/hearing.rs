@@ -281,6 +281,20 @@ fn the_language_can_be_detected_and_the_vocabulary_hinted() {
 }
 
 #[test]
+fn whisper_cpp_hears_with_a_model_that_our_kernels_do_not_take() {
+    let _cores = heavy();
+    let home = Home::with_whisper_cpp();
+    let mut daemon = home.start(NULL);
+    assert_is_the_sample(daemon.transcribe(&sample()).worked());
+    assert!(
+        daemon
+            .home
+            .ctl(&["status"])
+            .contains("threads of whisper.cpp")
+    );
+}
+
+#[test]
 fn a_missing_or_broken_model_says_what_to_do_and_a_good_one_is_picked_up() {
     let _cores = heavy();
     let home = Home::new();

@@ -160,7 +160,15 @@ fn the_units_pass_systemds_own_check() {
 
 #[test]
 fn whisper_has_freed_its_model_before_the_daemon_exits() {
-    let home = Home::with_whisper();
+    assert_frees_the_model_before_exit(&Home::with_whisper());
+}
+
+#[test]
+fn whisper_cpp_has_freed_its_model_before_the_daemon_exits() {
+    assert_frees_the_model_before_exit(&Home::with_whisper_cpp());
+}
+
+fn assert_frees_the_model_before_exit(home: &Home) {
     home.configure(NULL);
     for stage in ["loading", "idle", "decoding"] {
         let log = std::fs::File::create(home.path("log")).unwrap();

@@ -36,6 +36,18 @@ impl Home {
         home
     }
 
+    /// The model goes to whisper.cpp, as on a GPU. That ignores the version in the file type, and
+    /// our kernels take only the one that they know.
+    pub fn with_whisper_cpp() -> Self {
+        const FILE_TYPE_AT: usize = 44;
+        const UNVERSIONED_EIGHT_BIT: u32 = 7;
+        let home = Self::new();
+        let mut bytes = std::fs::read(model("base.bin")).unwrap();
+        bytes[FILE_TYPE_AT..][..4].copy_from_slice(&UNVERSIONED_EIGHT_BIT.to_le_bytes());
+        home.write(".local/share/stt-assistant/models/base.bin", bytes);
+        home
+    }
+
     pub fn install(&self, file: &str) {
         let folder = self.path(".local/share/stt-assistant/models");
         std::fs::create_dir_all(&folder).unwrap();
