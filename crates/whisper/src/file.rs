@@ -22,8 +22,10 @@ const F32: usize = 0;
 const F16: usize = 1;
 const Q8_0: usize = 8;
 
-/// Its number for a file whose matrices are all in `Q8_0`.
-const EIGHT_BIT_FILE: usize = 2007;
+const MOST_DIMENSIONS: usize = 4;
+
+/// No size of a real model comes near this.
+const SIZE_LIMIT: usize = 100_000;
 
 const ENCODER_LAYER_TENSORS: usize = 15;
 const DECODER_LAYER_TENSORS: usize = 24;
@@ -38,94 +40,66 @@ pub struct Stack {
     pub layers: usize,
 }
 
-/// All that comes before the tensors.
-pub struct Header {
+/// A model at any precision, whose structure is whole. Its weights stay on the disk.
+pub struct ModelFile {
     /// With the special tokens.
-    pub tokens: usize,
-    pub encoder: Stack,
-    pub decoder: Stack,
-    pub bands: usize,
-    pub is_eight_bit: bool,
-    pub filters: Vec<f32>,
-    pub spellings: Vec<Vec<u8>>,
-    rest: BufReader<File>,
+    pub(crate) tokens: usize,
+    pub(crate) encoder: Stack,
+    pub(crate) decoder: Stack,
+    pub(crate) bands: usize,
+    pub(crate) is_eight_bit: bool,
+    pub(crate) filters: Vec<f32>,
+    pub(crate) spellings: Vec<Vec<u8>>,
+    pub(crate) tensors: Tensors,
 }
 
-impl Header {
-    pub fn read(path: &Path) -> io::Result<Self> {
+impl ModelFile {
+    pub const MAGIC: &[u8; 4] = b"lmgg";
+
+    /// The file type of a model whose matrices are all in `Q8_0`.
+    pub const EIGHT_BIT: usize = 2007;
+
+    /// whisper.cpp aborts on some damaged files, and loads others with weights missing. This
+    /// refuses both.
+    pub fn open(path: &Path) -> io::Result<Self> {
         let mut file = BufReader::new(File::open(path)?);
-        let [_magic, tokens] = read_numbers(&mut file)?;
-        let stack = |[positions, width, heads, layers]: [usize; 4]| Stack {
-            positions,
-            width,
-            heads,
-            layers,
-        };
-        let encoder = stack(read_numbers(&mut file)?);
-        let decoder = stack(read_numbers(&mut file)?);
-        let [bands, file_type, filter_bands, bins] = read_numbers(&mut file)?;
+        if read_bytes(&mut file, Self::MAGIC.len())? != Self::MAGIC {
+            return Err(damaged("the magic number"));
+        }
+        let [tokens] = read_sizes(&mut file)?;
+        let (encoder, decoder) = (read_stack(&mut file)?, read_stack(&mut file)?);
+        let [bands] = read_sizes(&mut file)?;
+        let [file_type, filter_bands, bins] = read_numbers(&mut file)?;
+        // The thousands are the version of the quantisation.
+        if !matches!(file_type % 1000, 0..=3 | 7..=14) {
+            return Err(damaged("the file type"));
+        }
         if (filter_bands, bins) != (bands, FFT_BINS) {
             return Err(damaged("the mel filters"));
         }
         let filters = floats(&read_bytes(&mut file, bands * bins * 4)?);
-        let [spelled] = read_numbers(&mut file)?;
+        let [spelled] = read_sizes(&mut file)?;
         let mut spellings = Vec::new();
         for _ in 0..spelled {
             let [length] = read_numbers(&mut file)?;
             spellings.push(read_bytes(&mut file, length)?);
+        }
+        let tensors = Tensors::find(file)?;
+        let in_layers =
+            ENCODER_LAYER_TENSORS * encoder.layers + DECODER_LAYER_TENSORS * decoder.layers;
+        if tensors.places.len() != in_layers + OTHER_TENSORS {
+            return Err(damaged("the layers"));
         }
         Ok(Self {
             tokens,
             encoder,
             decoder,
             bands,
-            is_eight_bit: file_type == EIGHT_BIT_FILE,
+            is_eight_bit: file_type == Self::EIGHT_BIT,
             filters,
             spellings,
-            rest: file,
+            tensors,
         })
-    }
-
-    /// Finds the tensors of an 8-bit file, and reads none of them yet.
-    pub fn tensors(&mut self) -> io::Result<Tensors> {
-        let file = &mut self.rest;
-        let end = file.get_ref().metadata()?.len();
-        let mut places = HashMap::new();
-        while file.stream_position()? < end {
-            let [dimensions, name_length, storage] = read_numbers(file)?;
-            let mut values: usize = 1;
-            for _ in 0..dimensions {
-                let [length] = read_numbers(file)?;
-                values = values.saturating_mul(length);
-            }
-            let name = String::from_utf8_lossy(&read_bytes(file, name_length)?).into_owned();
-            let bytes = match storage {
-                F32 => values.saturating_mul(4),
-                F16 => values.saturating_mul(2),
-                Q8_0 => (values / BLOCK).saturating_mul(size_of::<StoredBlock>()),
-                _ => return Err(damaged(&name)),
-            };
-            let offset = file.stream_position()?;
-            if bytes as u64 > end - offset {
-                return Err(damaged(&name));
-            }
-            file.seek_relative(bytes as i64)?;
-            let place = Place {
-                storage,
-                values,
-                offset,
-                bytes,
-            };
-            places.insert(name, place);
-        }
-        // A header with too few layers would otherwise load, and hear nonsense.
-        let in_layers = ENCODER_LAYER_TENSORS * self.encoder.layers
-            + DECODER_LAYER_TENSORS * self.decoder.layers;
-        if places.len() != in_layers + OTHER_TENSORS {
-            return Err(damaged("the layers"));
-        }
-        let file = file.get_ref().try_clone()?;
-        Ok(Tensors { file, places })
     }
 }
 
@@ -143,6 +117,40 @@ pub struct Tensors {
 }
 
 impl Tensors {
+    /// The last one must end exactly where the file does.
+    fn find(mut file: BufReader<File>) -> io::Result<Self> {
+        let end = file.get_ref().metadata()?.len();
+        let mut places = HashMap::new();
+        while file.stream_position()? < end {
+            let [dimensions, name_length, storage] = read_numbers(&mut file)?;
+            if !(1..=MOST_DIMENSIONS).contains(&dimensions) {
+                return Err(damaged("a tensor"));
+            }
+            let mut values: usize = 1;
+            for _ in 0..dimensions {
+                let [length] = read_numbers(&mut file)?;
+                values = values.saturating_mul(length);
+            }
+            let name = String::from_utf8_lossy(&read_bytes(&mut file, name_length)?).into_owned();
+            let offset = file.stream_position()?;
+            let bytes = stored_bytes(storage, values)
+                .filter(|&bytes| bytes as u64 <= end.saturating_sub(offset))
+                .ok_or_else(|| damaged(&name))?;
+            file.seek_relative(bytes as i64)?;
+            let place = Place {
+                storage,
+                values,
+                offset,
+                bytes,
+            };
+            places.insert(name, place);
+        }
+        Ok(Self {
+            file: file.into_inner(),
+            places,
+        })
+    }
+
     pub fn floats(&self, name: &str, values: usize) -> io::Result<Vec<f32>> {
         match self.read(name, values)? {
             (F32, bytes) => Ok(floats(&bytes)),
@@ -173,6 +181,28 @@ impl Tensors {
     }
 }
 
+/// `None` for a way of storing that no Whisper model uses.
+fn stored_bytes(storage: usize, values: usize) -> Option<usize> {
+    let (block_values, block_bytes) = match storage {
+        F32 => (1, 4),
+        F16 => (1, 2),
+        // Q4_0, Q4_1, Q5_0 and Q5_1.
+        2 => (BLOCK, 18),
+        3 => (BLOCK, 20),
+        6 => (BLOCK, 22),
+        7 => (BLOCK, 24),
+        Q8_0 => (BLOCK, size_of::<StoredBlock>()),
+        // Q2_K to Q6_K.
+        10 => (256, 84),
+        11 => (256, 110),
+        12 => (256, 144),
+        13 => (256, 176),
+        14 => (256, 210),
+        _ => return None,
+    };
+    (values / block_values).checked_mul(block_bytes)
+}
+
 pub fn damaged(part: &str) -> io::Error {
     io::Error::new(
         io::ErrorKind::InvalidData,
@@ -183,6 +213,24 @@ pub fn damaged(part: &str) -> io::Error {
 fn floats(bytes: &[u8]) -> Vec<f32> {
     let words = bytes.as_chunks().0.iter();
     words.map(|&word| f32::from_le_bytes(word)).collect()
+}
+
+fn read_stack(file: &mut impl Read) -> io::Result<Stack> {
+    let [positions, width, heads, layers] = read_sizes(file)?;
+    Ok(Stack {
+        positions,
+        width,
+        heads,
+        layers,
+    })
+}
+
+fn read_sizes<const N: usize>(file: &mut impl Read) -> io::Result<[usize; N]> {
+    let sizes = read_numbers(file)?;
+    let are_likely = sizes.iter().all(|size| (1..SIZE_LIMIT).contains(size));
+    are_likely
+        .then_some(sizes)
+        .ok_or_else(|| damaged("the sizes"))
 }
 
 fn read_numbers<const N: usize>(file: &mut impl Read) -> io::Result<[usize; N]> {

@@ -24,5 +24,6 @@ mod encoder;
 mod model;
 
 pub use distribution::Distribution;
+pub use file::ModelFile;
 pub use model::Model;
 pub use vocabulary::{Token, Vocabulary};

@@ -1,13 +1,12 @@
 //! A loaded model, with its threads.
 
 use std::io;
-use std::path::Path;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::decoder::Decoder;
 use crate::encoder::{Encoder, STRIDE};
-use crate::file::{Header, Stack, damaged};
+use crate::file::{ModelFile, Stack};
 use crate::kernels::Kernels;
 use crate::layers::Source;
 use crate::memory::{HEAD_WIDTH, Memory};
@@ -32,27 +31,22 @@ impl Model {
     pub const TEXT_POSITIONS: usize = 448;
 
     /// `None` if this CPU or this file needs whisper.cpp.
-    pub fn open(path: &Path, threads: usize) -> io::Result<Option<Self>> {
-        let mut header = Header::read(path)?;
-        let Some(kernels) = Kernels::detect().filter(|_| header.is_eight_bit) else {
+    pub fn load(file: ModelFile, threads: usize) -> io::Result<Option<Self>> {
+        let Some(kernels) = Kernels::detect().filter(|_| file.is_eight_bit) else {
             return Ok(None);
         };
-        let width = header.encoder.width;
+        let width = file.encoder.width;
         let fits = |stack: Stack, positions| {
             (stack.positions, stack.width) == (positions, width)
                 && stack.heads * HEAD_WIDTH == width
                 && stack.layers > 0
         };
-        if !fits(header.encoder, Self::SPEECH_POSITIONS)
-            || !fits(header.decoder, Self::TEXT_POSITIONS)
+        if !fits(file.encoder, Self::SPEECH_POSITIONS) || !fits(file.decoder, Self::TEXT_POSITIONS)
         {
             return Ok(None);
         }
-        if width == 0 || header.bands == 0 {
-            return Err(damaged("the sizes"));
-        }
         let source = Source {
-            tensors: header.tensors()?,
+            tensors: file.tensors,
             kernels,
             width,
         };
@@ -60,9 +54,9 @@ impl Model {
             .num_threads(threads)
             .thread_name(|index| format!("whisper-{index}"));
         Ok(Some(Self {
-            encoder: Encoder::load(&source, header.encoder, header.bands)?,
-            decoder: Decoder::load(&source, header.decoder, header.tokens)?,
-            spectrogram: Spectrogram::new(kernels, header.filters),
+            encoder: Encoder::load(&source, file.encoder, file.bands)?,
+            decoder: Decoder::load(&source, file.decoder, file.tokens)?,
+            spectrogram: Spectrogram::new(kernels, file.filters),
             pool: pool.build().map_err(io::Error::other)?,
             kernels,
             width,

@@ -1,12 +1,11 @@
 //! The tokens: how text is spelled in them, and the special ones that steer the decoder.
 
 use std::io;
-use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use crate::file::{Header, damaged};
+use crate::file::{ModelFile, damaged};
 
 pub type Token = i32;
 
@@ -36,18 +35,14 @@ pub struct Vocabulary {
 }
 
 impl Vocabulary {
-    /// Takes a model at any precision.
-    pub fn read(path: &Path) -> io::Result<Self> {
-        let Header {
-            tokens,
-            mut spellings,
-            ..
-        } = Header::read(path)?;
+    pub fn of(file: &ModelFile) -> io::Result<Self> {
+        let tokens = file.tokens;
         let is_multilingual = tokens > ENGLISH_ONLY;
         let end_of_text = 50_256 + Token::from(is_multilingual);
         if !(ENGLISH_ONLY..2 * ENGLISH_ONLY).contains(&tokens) {
             return Err(damaged("the vocabulary"));
         }
+        let mut spellings = file.spellings.clone();
         spellings.resize(end_of_text as usize, Vec::new());
         let mut sorted: Vec<_> = (0..end_of_text).collect();
         sorted.sort_by_key(|&token| &spellings[token as usize]);

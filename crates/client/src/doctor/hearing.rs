@@ -77,7 +77,7 @@ pub fn model(settings: &config::Stt) -> Check {
         };
     }
     match Model::named(&settings.model).and_then(Model::installed) {
-        Ok(path) if models::verify_whisper(&path).is_ok() => {
+        Ok(path) if models::WhisperFile::open(&path).is_ok() => {
             Check::ok("model", path.display().to_string())
         }
         Ok(path) => Check::fail(

@@ -7,7 +7,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::checkpoint::Checkpoint;
-use super::{ggml_whisper, gguf_llama};
+use super::{WhisperFile, ggml_whisper, gguf_llama};
 
 const SEPARATOR: u8 = b'\x0c';
 
@@ -42,8 +42,8 @@ fn checkpoint(kind: &str) -> Vec<u8> {
 /// A file is accepted or refused, and a small checkpoint never becomes a large model.
 pub fn check(input: &[u8]) {
     let folder = tempfile::tempdir().unwrap();
-    if input.starts_with(ggml_whisper::MAGIC) {
-        let _ = ggml_whisper::verify(&save(folder.path(), "model.bin", input));
+    if input.starts_with(WhisperFile::MAGIC) {
+        let _ = WhisperFile::open(&save(folder.path(), "model.bin", input));
     } else if let Ok(model) = convert(input, folder.path()) {
         assert!(model.len() < 1 << 20);
     }

@@ -1,16 +1,12 @@
-//! whisper.cpp's model format: header, mel filters, vocabulary, tensors.
+//! Writes whisper.cpp's model format: header, mel filters, vocabulary, tensors.
 
-use std::fs::File;
-use std::io::{self, BufReader, Read, Seek, Write};
-use std::path::Path;
+use std::io::{self, Write};
+
+use stt_whisper::ModelFile;
 
 use super::checkpoint::Checkpoint;
-use super::quantize::{BLOCK, Storage, block_size};
+use super::quantize::{BLOCK, Storage};
 
-pub const MAGIC: &[u8; 4] = b"lmgg";
-
-/// Quantisation format 2, with most tensors in `Q8_0`.
-const FILE_TYPE: usize = 2007;
 const FFT_BINS: usize = 201;
 
 const HEADER_KEYS: [&str; 10] = [
@@ -51,12 +47,12 @@ pub fn convert(checkpoint: &Checkpoint, out: &mut impl Write) -> io::Result<()> 
     if !(checkpoint.number("d_model")? as usize).is_multiple_of(BLOCK) {
         return Err(io::Error::other("its width is not a multiple of 32"));
     }
-    out.write_all(MAGIC)?;
+    out.write_all(ModelFile::MAGIC)?;
     for key in HEADER_KEYS {
         write_numbers(out, &[checkpoint.number(key)? as usize])?;
     }
     let bands = (checkpoint.number("num_mel_bins")? as usize).min(FFT_BINS);
-    write_numbers(out, &[FILE_TYPE, bands, FFT_BINS])?;
+    write_numbers(out, &[ModelFile::EIGHT_BIT, bands, FFT_BINS])?;
     Storage::F32.write(&mel_filters(bands), out)?;
 
     let vocabulary = checkpoint.vocabulary()?;
@@ -92,54 +88,6 @@ pub fn convert(checkpoint: &Checkpoint, out: &mut impl Write) -> io::Result<()> 
         storage.write(&tensor.values()?, out)?;
     }
     Ok(())
-}
-
-/// Walks the file's structure, which must end exactly where the file does.
-pub fn verify(path: &Path) -> io::Result<()> {
-    let mut file = BufReader::new(File::open(path)?);
-    let expect = |holds: bool| {
-        if holds {
-            Ok(())
-        } else {
-            Err(io::Error::from(io::ErrorKind::InvalidData))
-        }
-    };
-    let [magic, sizes @ .., file_type] = read_numbers::<12>(&mut file)?;
-    expect(
-        magic == i64::from(u32::from_le_bytes(*MAGIC))
-            && sizes.iter().all(|size| (1..100_000).contains(size)),
-    )?;
-    expect(matches!(file_type % 1000, 0..=3 | 7..=14))?;
-    let [bands, bins] = read_numbers(&mut file)?;
-    expect(bands == sizes[9] && bins == FFT_BINS as i64)?;
-    file.seek_relative(bands * bins * 4)?;
-    let [token_count] = read_numbers(&mut file)?;
-    for _ in 0..token_count {
-        let [length] = read_numbers(&mut file)?;
-        file.seek_relative(length)?;
-    }
-    let end = file.get_ref().metadata()?.len();
-    let mut tensors = 0;
-    while file.stream_position()? < end {
-        let [dimensions, name_length, storage] = read_numbers(&mut file)?;
-        let (values, bytes) = block_size(storage)
-            .filter(|_| dimensions <= 4)
-            .ok_or(io::ErrorKind::InvalidData)?;
-        let mut count: i64 = 1;
-        for _ in 0..dimensions {
-            let [length] = read_numbers(&mut file)?;
-            count = count.saturating_mul(length);
-        }
-        file.seek_relative(name_length + count.min(1 << 40) / values * bytes)?;
-        tensors += 1;
-    }
-    expect(tensors > 0 && file.stream_position()? == end)
-}
-
-fn read_numbers<const N: usize>(file: &mut impl Read) -> io::Result<[i64; N]> {
-    let mut words = [[0; 4]; N];
-    file.read_exact(words.as_flattened_mut())?;
-    Ok(words.map(|word| u32::from_le_bytes(word).into()))
 }
 
 fn write_numbers(out: &mut impl Write, numbers: &[usize]) -> io::Result<()> {

@@ -9,7 +9,7 @@ use super::checkpoint::Checkpoint;
 use super::download::download;
 use super::hub::{Hub, RemoteFile};
 use super::staging::Staging;
-use super::{Model, Source, embedding, ggml_whisper, gguf_llama};
+use super::{Model, Source, WhisperFile, embedding, ggml_whisper, gguf_llama};
 use crate::text::printable;
 
 type Converter = fn(&Checkpoint, &mut BufWriter<File>) -> io::Result<()>;
@@ -140,7 +140,7 @@ fn check_format(built: &Path, target: &Path) -> Result<(), String> {
     let (expected, format) = if is_llm {
         (gguf_llama::MAGIC, "GGUF")
     } else {
-        (ggml_whisper::MAGIC, "ggml Whisper")
+        (WhisperFile::MAGIC, "ggml Whisper")
     };
     let mut magic = [0; 4];
     let read = File::open(built).and_then(|mut file| file.read_exact(&mut magic));

@@ -18,8 +18,8 @@ mod staging;
 use std::path::PathBuf;
 
 pub use error::ModelError;
-pub use ggml_whisper::verify as verify_whisper;
 pub use install::pull;
+pub use stt_whisper::ModelFile as WhisperFile;
 
 use crate::config::paths;
 

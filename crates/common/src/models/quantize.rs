@@ -121,25 +121,6 @@ fn dot(a: &[f32; BLOCK], b: &[f32; BLOCK]) -> f32 {
     lanes.iter().sum()
 }
 
-/// The values and the bytes in one block, for each type number that a Whisper model may use.
-pub fn block_size(type_number: i64) -> Option<(i64, i64)> {
-    Some(match type_number {
-        0 => (1, 4),
-        1 => (1, 2),
-        2 => (32, 18),
-        3 => (32, 20),
-        6 => (32, 22),
-        7 => (32, 24),
-        8 => (32, 34),
-        10 => (256, 84),
-        11 => (256, 110),
-        12 => (256, 144),
-        13 => (256, 176),
-        14 => (256, 210),
-        _ => return None,
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,10 +1,10 @@
 //! Loads the model on the best that there is: a GPU, our own kernels, or whisper.cpp on the CPU.
 
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 
 use stt_common::config;
-use stt_common::models::{self, Model};
-use stt_whisper::Vocabulary;
+use stt_common::models::Model;
+use stt_whisper::{ModelFile, Vocabulary};
 
 use super::decoder::Decoder;
 use super::gpu::{self, Device};
@@ -30,9 +30,12 @@ pub fn load(settings: &config::Stt) -> Result<Loaded, String> {
             path.display()
         )
     };
-    // whisper.cpp aborts on some damaged files, and loads others with weights missing.
-    models::verify_whisper(&path).map_err(|_| unusable())?;
-    let vocabulary = Vocabulary::read(&path).map_err(|_| unusable())?;
+    let failed = |error: io::Error| match error.kind() {
+        ErrorKind::InvalidData | ErrorKind::UnexpectedEof => unusable(),
+        _ => format!("cannot load {}: {error}", path.display()),
+    };
+    let file = ModelFile::open(&path).map_err(failed)?;
+    let vocabulary = Vocabulary::of(&file).map_err(failed)?;
     let cores = std::thread::available_parallelism().map_or(2, usize::from);
     let threads = cores.min(match settings.threads {
         0 => USUAL_THREADS,
@@ -55,20 +58,9 @@ pub fn load(settings: &config::Stt) -> Result<Loaded, String> {
     if matches!(device, Device::CpuInstead(_)) {
         tracing::warn!("whisper runs on {device}");
     }
-    match stt_whisper::Model::open(&path, threads) {
-        Ok(Some(model)) => Ok(loaded(Box::new(model), "", &device)),
-        Ok(None) => {
-            let network = WhisperCpp::load(&path, false, threads).map_err(|_| unusable())?;
-            Ok(loaded(Box::new(network), " of whisper.cpp", &device))
-        }
-        Err(error)
-            if matches!(
-                error.kind(),
-                ErrorKind::InvalidData | ErrorKind::UnexpectedEof
-            ) =>
-        {
-            Err(unusable())
-        }
-        Err(error) => Err(format!("cannot load {}: {error}", path.display())),
+    if let Some(model) = stt_whisper::Model::load(file, threads).map_err(failed)? {
+        return Ok(loaded(Box::new(model), "", &device));
     }
+    let network = WhisperCpp::load(&path, false, threads).map_err(|_| unusable())?;
+    Ok(loaded(Box::new(network), " of whisper.cpp", &device))
 }

@@ -84,7 +84,7 @@ impl Network for WhisperCpp {
 #[cfg(all(test, target_arch = "x86_64"))]
 mod tests {
     use stt_common::models;
-    use stt_whisper::{Distribution, Model, Vocabulary};
+    use stt_whisper::{Distribution, Model, ModelFile, Vocabulary};
 
     use super::super::engine::sample_audio;
     use super::*;
@@ -93,9 +93,17 @@ mod tests {
         models::Model::named("base").unwrap().installed().unwrap()
     }
 
+    fn vocabulary() -> Vocabulary {
+        Vocabulary::of(&ModelFile::open(&base()).unwrap()).unwrap()
+    }
+
+    fn load(path: &Path) -> std::io::Result<Option<Model>> {
+        Model::load(ModelFile::open(path)?, 2)
+    }
+
     #[test]
     fn with_the_model_our_kernels_give_the_odds_that_whisper_cpp_gives() {
-        let words = Vocabulary::read(&base()).unwrap();
+        let words = vocabulary();
         let opening = [
             words.start,
             words.languages.start,
@@ -121,7 +129,7 @@ mod tests {
             }
             odds.into_iter().map(Distribution::new)
         };
-        let ours = odds(&mut Model::open(&base(), 2).unwrap().unwrap());
+        let ours = odds(&mut load(&base()).unwrap().unwrap());
         let theirs = odds(&mut WhisperCpp::load(&base(), false, 2).unwrap());
         for (step, (ours, theirs)) in ours.zip(theirs).enumerate() {
             let tokens = 0..words.first_timestamp + Vocabulary::TIMESTAMPS;
@@ -136,7 +144,7 @@ mod tests {
 
     #[test]
     fn with_the_model_our_tokens_are_those_of_whisper_cpp() {
-        let ours = Vocabulary::read(&base()).unwrap();
+        let ours = vocabulary();
         let theirs = WhisperCpp::load(&base(), false, 1).unwrap().context;
         for text in [
             " It's 12:30,  isn't it?",
@@ -175,8 +183,8 @@ mod tests {
 
     #[test]
     fn with_the_model_our_encoder_stops_when_told_and_leaves_nothing_to_decode() {
-        let start = Vocabulary::read(&base()).unwrap().start;
-        let mut model = Model::open(&base(), 2).unwrap().unwrap();
+        let start = vocabulary().start;
+        let mut model = load(&base()).unwrap().unwrap();
         assert!(model.encode(&[], 16, &|| false));
         assert!(model.decode(&[start], 0).is_some());
         for (tokens, kept) in [
@@ -207,7 +215,7 @@ mod tests {
                     .write_all_at(&size.to_le_bytes(), at as u64)
                     .unwrap();
                 assert!(
-                    !matches!(Model::open(copy.path(), 1), Ok(Some(_))),
+                    !matches!(load(copy.path()), Ok(Some(_))),
                     "{size} in field {field}"
                 );
             }
@@ -216,6 +224,6 @@ mod tests {
                 .unwrap();
         }
         copy.as_file().set_len(whole.len() as u64 - 1).unwrap();
-        assert!(Model::open(copy.path(), 1).is_err());
+        assert!(load(copy.path()).is_err());
     }
 }
