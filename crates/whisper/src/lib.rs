@@ -21,9 +21,12 @@ mod spectrogram;
 mod decoder;
 mod encoder;
 
+mod padding;
+
 mod model;
 
 pub use distribution::Distribution;
 pub use file::ModelFile;
 pub use model::Model;
+pub use padding::Window;
 pub use vocabulary::{Token, Vocabulary};

@@ -4,7 +4,7 @@
 //! when cancelled, and read the language and the no-speech probability from the same encoder pass.
 
 use stt_common::config;
-use stt_whisper::{Distribution, Token, Vocabulary};
+use stt_whisper::{Distribution, Token, Vocabulary, Window};
 
 use super::network::{Network, NetworkError};
 use super::sampling;
@@ -92,11 +92,11 @@ impl Decoder {
         }
     }
 
-    /// `window` is the number of encoder positions, at least those that the piece fills.
+    /// The fresh part of `window` must hold the piece.
     pub fn attempt(
         &mut self,
         piece: &Piece,
-        window: usize,
+        window: Window,
         repetition: Repetition,
         abandoned: &dyn Fn() -> bool,
     ) -> Result<Attempt, NetworkError> {

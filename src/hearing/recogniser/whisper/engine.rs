@@ -6,41 +6,13 @@ use stt_common::config;
 use super::decoder::{Attempt, Decoder, Ending, POSITION, Repetition};
 use super::loading::{self, Loaded};
 use super::network::NetworkError;
+use super::window::{self, KEPT_PADDING, Width};
 use super::{seam, spotting, steering};
 use crate::audio::{self, RATE};
 use crate::hearing::endpointing::{Cutter, WHOLE};
 use crate::hearing::piece::Piece;
 use crate::hearing::transcript::Transcript;
 use crate::language::lexicon;
-
-/// All of the encoder's positions.
-const FULL_WINDOW: usize = stt_whisper::Model::SPEECH_POSITIONS;
-
-/// How many encoder positions a piece is given.
-struct Window {
-    /// Added after the speech.
-    padding: usize,
-    minimum: usize,
-}
-
-/// The cheapest comes first.
-const WINDOWS: [Window; 3] = [
-    Window {
-        padding: 32,
-        minimum: 128,
-    },
-    Window {
-        padding: 256,
-        minimum: 512,
-    },
-    Window {
-        padding: 0,
-        minimum: FULL_WINDOW,
-    },
-];
-
-/// Speech beyond this many positions needs more room after it, in proportion.
-const LONG_SPEECH: usize = 200;
 
 /// "Set a timer for five minutes."
 const SAMPLE: &[u8] = include_bytes!("../../../../assets/set-a-timer.flac");
@@ -54,8 +26,7 @@ const UNSURE: f32 = -1.0;
 pub struct Engine {
     decoder: Decoder,
     description: String,
-    /// Which of `WINDOWS` is tried first.
-    first_window: usize,
+    first_window: Width,
     /// The wake phrase, and how likely whisper finds it in speech without it.
     baseline: Option<(String, f32)>,
 }
@@ -68,6 +39,12 @@ impl Engine {
         } = loading::load(settings)?;
         // This is also the warm-up: the first pass faults its buffers in.
         let first_window = cheapest_good_window(&mut decoder)?;
+        if first_window == Width::Short {
+            // Played backwards, the sample sounds like speech and has no words.
+            let mut sound = sample()?.samples;
+            sound.reverse();
+            decoder.network.keep_padding(&sound, KEPT_PADDING);
+        }
         decoder.settings = settings.clone();
         Ok(Self {
             decoder,
@@ -78,7 +55,11 @@ impl Engine {
     }
 
     pub fn describe(&self) -> String {
-        let window = ["", "wide window, ", "full window, "][self.first_window];
+        let window = match self.first_window {
+            Width::Short => "",
+            Width::Wide => "wide window, ",
+            Width::Full => "full window, ",
+        };
         format!("{window}{}", self.description)
     }
 
@@ -161,7 +142,7 @@ impl Engine {
         let sample = sample()?;
         let encoded = self.decoder.network.encode(
             &sample.samples,
-            window(&sample, self.first_window),
+            self.first_window.window(&sample),
             &|| false,
         );
         let score = encoded.and_then(|()| spotting::likelihood(&mut self.decoder, &sample, phrase));
@@ -197,7 +178,7 @@ impl Engine {
     ) -> Result<Attempt, NetworkError> {
         let first = self.decoder.attempt(
             piece,
-            window(piece, self.first_window),
+            self.first_window.window(piece),
             Repetition::Stop,
             abandoned,
         )?;
@@ -210,23 +191,14 @@ impl Engine {
             first.ending,
             first.confidence
         );
-        let widest = WINDOWS.len() - 1;
-        let wider = if has_repeated_digits(&first.text) {
-            widest
+        let wider = if self.first_window == Width::Short && !has_repeated_digits(&first.text) {
+            window::widened(piece)
         } else {
-            (self.first_window + 1).min(widest)
+            Width::Full.window(piece)
         };
         self.decoder
-            .attempt(piece, window(piece, wider), Repetition::Allow, abandoned)
+            .attempt(piece, wider, Repetition::Allow, abandoned)
     }
-}
-
-fn window(piece: &Piece, which: usize) -> usize {
-    let Window { padding, minimum } = WINDOWS[which];
-    let filled = piece.speech_end.div_ceil(POSITION);
-    let wanted = filled + padding + filled.saturating_sub(LONG_SPEECH) * 2 / 5;
-    // whisper.cpp's matrix kernels fall back to slow code unless they get whole vectors.
-    wanted.max(minimum).next_multiple_of(16).min(FULL_WINDOW)
 }
 
 fn is_reliable(attempt: &Attempt) -> bool {
@@ -261,16 +233,20 @@ pub fn sample() -> Result<Piece, String> {
 
 /// Some models, especially fine-tuned ones, fail with a short window. Decoding a known sample shows
 /// which window a model needs.
-fn cheapest_good_window(decoder: &mut Decoder) -> Result<usize, String> {
+fn cheapest_good_window(decoder: &mut Decoder) -> Result<Width, String> {
     let sample = sample()?;
-    let mut hears = |which| {
-        let attempt = decoder.attempt(&sample, window(&sample, which), Repetition::Stop, &|| false);
+    let mut hears = |width: Width| {
+        let attempt = decoder.attempt(&sample, width.window(&sample), Repetition::Stop, &|| false);
         attempt.is_ok_and(|attempt| {
             is_reliable(&attempt) && attempt.text.to_lowercase().contains("minutes")
         })
     };
     // A model that hears it in no window knows no English, and gets the middle one.
-    Ok((0..WINDOWS.len()).find(|&which| hears(which)).unwrap_or(1))
+    let widths = [Width::Short, Width::Wide, Width::Full];
+    Ok(widths
+        .into_iter()
+        .find(|&width| hears(width))
+        .unwrap_or(Width::Wide))
 }
 
 #[cfg(test)]

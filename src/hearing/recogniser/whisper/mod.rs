@@ -12,6 +12,7 @@ mod spotting;
 mod steering;
 mod threads;
 mod whisper_cpp;
+mod window;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
