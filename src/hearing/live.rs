@@ -106,6 +106,8 @@ struct Parts {
     draft: Option<Part>,
     /// Kept for a second try, should the draft fail.
     draft_audio: Piece,
+    /// The text of the last draft that was finished.
+    drafted: String,
     /// An earlier draft, and its audio.
     shelved: Option<(Part, Piece)>,
 }
@@ -113,11 +115,15 @@ struct Parts {
 impl Parts {
     fn take_step(&mut self, step: Step, recogniser: &dyn Recogniser, settings: &Arc<Settings>) {
         let draft = self.draft.take();
+        if let Some(Part::Done(Ok(finished))) = &draft {
+            self.drafted.clone_from(&finished.text);
+        }
         let is_first = self.heard.text.is_empty() && self.settled.is_empty();
         let guide: Arc<dyn Guide> = settings.clone();
         let decode = |piece| {
             Part::Decoding(recogniser.decode(Piece {
                 earlier: self.heard.language.clone(),
+                drafted: self.drafted.clone(),
                 hint: settings.hint(),
                 guide: is_first.then_some(guide),
                 ..piece

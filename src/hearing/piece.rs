@@ -13,6 +13,8 @@ pub struct Piece {
     pub speech_end: usize,
     /// The language of what came before it in the same recording, if anything did.
     pub earlier: String,
+    /// What an earlier draft of it was heard as. It only saves time.
+    pub drafted: String,
     /// Takes the place of `stt.language`.
     pub language: Option<String>,
     /// The dictated text that it follows. It counts only if the piece is in the same language.

@@ -36,8 +36,9 @@ impl Decoder {
         self.embeddings.outputs()
     }
 
-    /// The logits of what follows `tokens`, which themselves follow the first `kept` of earlier calls.
-    pub fn read(&mut self, tokens: &[usize], kept: usize) -> Vec<f32> {
+    /// The logits of what follows each of the last `scored` of `tokens`, which themselves follow the
+    /// first `kept` of earlier calls.
+    pub fn read(&mut self, tokens: &[usize], kept: usize, scored: usize) -> Rows {
         let width = self.positions.width;
         let embedded = tokens.iter().flat_map(|&token| self.embeddings.row(token));
         let mut state = Rows {
@@ -48,9 +49,8 @@ impl Decoder {
         for layer in &mut self.layers {
             layer.apply(&mut state, kept);
         }
-        let values = state.row(tokens.len() - 1).to_vec();
-        let last = self.norm.apply(&Rows { width, values });
-        self.embeddings.multiply(&last).values
+        state.values.drain(..(tokens.len() - scored) * width);
+        self.embeddings.multiply(&self.norm.apply(&state))
     }
 }
 

@@ -171,7 +171,7 @@ mod tests {
         let float = FloatMatrix::new(kernels, &weights);
         assert_eq!(
             quantised.row(LANES + 2).collect::<Vec<_>>(),
-            weights.row(LANES + 2)
+            weights.iter().nth(LANES + 2).unwrap()
         );
 
         for count in 1..=15 {

@@ -118,21 +118,30 @@ impl Model {
         true
     }
 
-    /// The logits of the token that follows `tokens`, which follow the first `kept` tokens of the
-    /// calls before. `None` if there is no speech or no token, or no room for them.
-    pub fn decode(&mut self, tokens: &[Token], kept: usize) -> Option<Vec<f32>> {
+    /// The logits of what follows `tokens`, and then of what would follow each of `guesses` that has
+    /// room. The tokens follow the first `kept` of the calls before, with their guesses.
+    /// `None` if there is no speech or no token, or no room for them.
+    pub fn decode(
+        &mut self,
+        tokens: &[Token],
+        guesses: &[Token],
+        kept: usize,
+    ) -> Option<Vec<Vec<f32>>> {
         let known = |&token| {
             usize::try_from(token)
                 .ok()
                 .filter(|&token| token < self.decoder.tokens())
         };
-        let tokens: Vec<_> = tokens.iter().map(known).collect::<Option<_>>()?;
-        let total = kept + tokens.len();
-        if kept > self.held? || tokens.is_empty() || total > Self::TEXT_POSITIONS {
+        if kept > self.held? || tokens.is_empty() {
             return None;
         }
-        self.held = Some(total);
-        Some(self.pool.install(|| self.decoder.read(&tokens, kept)))
+        let room = Self::TEXT_POSITIONS.checked_sub(kept + tokens.len())?;
+        let all = tokens.iter().chain(guesses.iter().take(room));
+        let all: Vec<_> = all.map(known).collect::<Option<_>>()?;
+        self.held = Some(kept + all.len());
+        let scored = all.len() - tokens.len() + 1;
+        let logits = self.pool.install(|| self.decoder.read(&all, kept, scored));
+        Some(logits.iter().map(<[f32]>::to_vec).collect())
     }
 }
 

@@ -20,10 +20,6 @@ impl Rows {
         self.values.len() / self.width
     }
 
-    pub fn row(&self, index: usize) -> &[f32] {
-        &self.values[index * self.width..][..self.width]
-    }
-
     pub fn iter(&self) -> ChunksExact<'_, f32> {
         self.values.chunks_exact(self.width)
     }

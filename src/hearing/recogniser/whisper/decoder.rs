@@ -3,9 +3,12 @@
 //! The token loop is ours, not whisper.cpp's. That lets it stop a repetition as it starts, stop
 //! when cancelled, and read the language and the no-speech probability from the same encoder pass.
 
+use std::collections::VecDeque;
+
 use stt_common::config;
 use stt_whisper::{Distribution, Token, Vocabulary, Window};
 
+use super::lookahead::{self, MOST_GUESSES};
 use super::network::{Network, NetworkError};
 use super::sampling;
 use crate::audio::RATE;
@@ -78,6 +81,10 @@ pub struct Decoder {
     caption_marks: Vec<Token>,
     /// Tokens that the decoder has been given in this attempt.
     fed: usize,
+    /// The latest reading of this speech, to guess from.
+    expected: Vec<Token>,
+    /// Guesses at the tokens after those that were fed, each with the logits that would follow it.
+    ahead: VecDeque<(Token, Vec<f32>)>,
 }
 
 impl Decoder {
@@ -89,7 +96,14 @@ impl Decoder {
             vocabulary,
             settings: config::Stt::default(),
             fed: 0,
+            expected: Vec::new(),
+            ahead: VecDeque::new(),
         }
+    }
+
+    /// What the next piece may well begin with. That saves time, and changes no result.
+    pub fn expect(&mut self, text: &str) {
+        self.expected = self.tokens_of(format!(" {text}").trim_end());
     }
 
     /// The fresh part of `window` must hold the piece.
@@ -113,7 +127,8 @@ impl Decoder {
         repetition: Repetition,
         abandoned: &dyn Fn() -> bool,
     ) -> Result<Attempt, NetworkError> {
-        let (language, mut next) = self.begin(piece, prompt)?;
+        let expected = std::mem::take(&mut self.expected);
+        let (language, mut next) = self.begin(piece, prompt, &expected)?;
         let end_of_text = self.vocabulary.end_of_text;
         let first_timestamp = self.vocabulary.first_timestamp;
         let timestamps_end = first_timestamp + Vocabulary::TIMESTAMPS;
@@ -159,7 +174,7 @@ impl Decoder {
                     break Ending::Early(sample_at(timestamp));
                 }
                 timestamp = after.best(opening_times, &[]);
-                next = self.feed(&[timestamp])?;
+                next = self.feed_guessing(&[timestamp], lookahead::guesses(&expected, &tokens))?;
                 segment_has_text = false;
                 tokens_before_segment = tokens.len();
                 continue;
@@ -181,7 +196,7 @@ impl Decoder {
             if loop_start.is_some() && repetition != Repetition::Allow {
                 break Ending::Looped;
             }
-            next = self.feed(&[token])?;
+            next = self.feed_guessing(&[token], lookahead::guesses(&expected, &tokens))?;
             segment_has_text = true;
         };
 
@@ -197,8 +212,10 @@ impl Decoder {
         }
 
         let language = whisper_rs::get_lang_str(language).unwrap_or_default();
+        let text = self.text_of(&tokens);
+        self.expected = tokens;
         Ok(Attempt {
-            text: self.text_of(&tokens),
+            text,
             language: language.to_owned(),
             ending,
             confidence: scores.iter().sum::<f32>() / scores.len().max(1) as f32,
@@ -212,7 +229,7 @@ impl Decoder {
         prompt: &str,
         texts: &[&str],
     ) -> Result<Vec<Likelihood>, NetworkError> {
-        let (_, first) = self.begin(piece, prompt)?;
+        let (_, first) = self.begin(piece, prompt, &[])?;
         let after_prompt = self.fed;
         let first_timestamp = self.vocabulary.first_timestamp;
         let mut endings = vec![self.vocabulary.end_of_text];
@@ -221,12 +238,13 @@ impl Decoder {
         }
         let mut scores = Vec::new();
         for text in texts {
-            self.fed = after_prompt;
+            self.rewind(after_prompt);
             let mut score = 0.0;
             let mut next = first.clone();
-            for token in self.tokens_of(&format!(" {text}")) {
+            let tokens = self.tokens_of(&format!(" {text}"));
+            for (place, &token) in tokens.iter().enumerate() {
                 score += next.log_probability(token);
-                next = self.feed(&[token])?;
+                next = self.feed_guessing(&[token], &tokens[place + 1..])?;
             }
             let by_mark: f32 = endings
                 .iter()
@@ -258,7 +276,7 @@ impl Decoder {
     }
 
     fn first_distribution(&mut self) -> Result<Distribution, NetworkError> {
-        self.fed = 0;
+        self.rewind(0);
         self.feed(&[self.vocabulary.start])
     }
 
@@ -294,7 +312,12 @@ impl Decoder {
     }
 
     /// Feeds the prompt, and returns the language and the belief about the first token.
-    fn begin(&mut self, piece: &Piece, before: &str) -> Result<(i32, Distribution), NetworkError> {
+    fn begin(
+        &mut self,
+        piece: &Piece,
+        before: &str,
+        guesses: &[Token],
+    ) -> Result<(i32, Distribution), NetworkError> {
         let language = self.choose_language(piece)?;
         let mut prompt = self.hint(
             piece,
@@ -317,8 +340,8 @@ impl Decoder {
         }
         // With timestamps, a short window loops far less often.
         prompt.push(self.vocabulary.first_timestamp);
-        self.fed = 0;
-        Ok((language, self.feed(&prompt)?))
+        self.rewind(0);
+        Ok((language, self.feed_guessing(&prompt, guesses)?))
     }
 
     /// Text for whisper to take as what came just before.
@@ -342,8 +365,32 @@ impl Decoder {
 
     /// Returns the belief about what follows.
     fn feed(&mut self, tokens: &[Token]) -> Result<Distribution, NetworkError> {
-        let logits = self.network.decode(tokens, self.fed)?;
+        self.feed_guessing(tokens, &[])
+    }
+
+    /// `guesses` are the tokens that may be fed next.
+    fn feed_guessing(
+        &mut self,
+        tokens: &[Token],
+        guesses: &[Token],
+    ) -> Result<Distribution, NetworkError> {
+        let logits = match self.ahead.pop_front() {
+            Some((guess, logits)) if tokens == [guess] => logits,
+            _ => {
+                let guesses = &guesses[..guesses.len().min(MOST_GUESSES)];
+                let mut all = self.network.decode(tokens, guesses, self.fed)?.into_iter();
+                let logits = all.next().ok_or(NetworkError::Tokens)?;
+                self.ahead = guesses.iter().copied().zip(all).collect();
+                logits
+            }
+        };
         self.fed += tokens.len();
         Ok(Distribution::new(logits))
+    }
+
+    /// Forgets all but the first `kept` tokens.
+    fn rewind(&mut self, kept: usize) {
+        self.fed = kept;
+        self.ahead.clear();
     }
 }

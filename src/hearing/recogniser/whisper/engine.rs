@@ -94,6 +94,7 @@ impl Engine {
         let wake = wake
             .map(|phrase| self.baseline(&phrase).map(|score| (phrase, score)))
             .transpose()?;
+        self.decoder.expect(&piece.drafted);
         loop {
             let mut attempt = self.best_attempt(&piece, abandoned).map_err(failed)?;
             let mut is_speech = self.is_speech(&piece, &attempt).map_err(failed)?;
@@ -252,6 +253,27 @@ fn cheapest_good_window(decoder: &mut Decoder) -> Result<Width, String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn with_the_model_no_draft_changes_what_is_heard_or_how_surely() {
+        let mut engine = Engine::load(&config::Stt::default()).unwrap();
+        let sample = sample().unwrap();
+        let mut hear = |drafted| {
+            engine.decoder.expect(drafted);
+            let attempt = engine.best_attempt(&sample, &|| false).unwrap();
+            (attempt.text, attempt.confidence)
+        };
+        let plain = hear("");
+        assert!(plain.0.contains("a timer for"), "{plain:?}");
+        for drafted in [
+            &plain.0,
+            "Set a time",
+            "Let a timer for nine minutes run.",
+            "Grüße",
+        ] {
+            assert_eq!(hear(drafted), plain, "{drafted}");
+        }
+    }
 
     #[test]
     fn only_a_sentence_of_several_words_is_taken_for_an_echo() {

@@ -5,6 +5,7 @@ mod decoder;
 mod engine;
 mod gpu;
 mod loading;
+mod lookahead;
 mod network;
 mod sampling;
 mod seam;

@@ -27,7 +27,13 @@ pub trait Network: Send {
     ) -> Result<(), NetworkError>;
 
     /// The logits of what follows `tokens`, which follow the first `kept` tokens of earlier calls.
-    fn decode(&mut self, tokens: &[Token], kept: usize) -> Result<Vec<f32>, NetworkError>;
+    /// After them come those that would follow each of `guesses`, for as many as the network cares to.
+    fn decode(
+        &mut self,
+        tokens: &[Token],
+        guesses: &[Token],
+        kept: usize,
+    ) -> Result<Vec<Vec<f32>>, NetworkError>;
 
     /// The most tokens that the decoder can hold.
     fn text_positions(&self) -> usize;
@@ -51,8 +57,13 @@ impl Network for Model {
         has_finished.then_some(()).ok_or(NetworkError::Abandoned)
     }
 
-    fn decode(&mut self, tokens: &[Token], kept: usize) -> Result<Vec<f32>, NetworkError> {
-        Model::decode(self, tokens, kept).ok_or(NetworkError::Tokens)
+    fn decode(
+        &mut self,
+        tokens: &[Token],
+        guesses: &[Token],
+        kept: usize,
+    ) -> Result<Vec<Vec<f32>>, NetworkError> {
+        Model::decode(self, tokens, guesses, kept).ok_or(NetworkError::Tokens)
     }
 
     fn text_positions(&self) -> usize {

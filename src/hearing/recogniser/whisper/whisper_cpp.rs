@@ -62,8 +62,14 @@ impl Network for WhisperCpp {
         Ok(())
     }
 
-    fn decode(&mut self, tokens: &[Token], kept: usize) -> Result<Vec<f32>, NetworkError> {
-        // Logits can be read only for the first token of a batch, so the last goes in alone.
+    fn decode(
+        &mut self,
+        tokens: &[Token],
+        _: &[Token],
+        kept: usize,
+    ) -> Result<Vec<Vec<f32>>, NetworkError> {
+        // Logits can be read only for the first token of a batch, so the last goes in alone, and
+        // guesses would save nothing.
         let (&last, before) = tokens.split_last().ok_or(NetworkError::Tokens)?;
         let threads = self.threads.count(Instant::now());
         if !before.is_empty() {
@@ -72,7 +78,7 @@ impl Network for WhisperCpp {
         let begun = Instant::now();
         self.state.decode(&[last], kept + before.len(), threads)?;
         self.threads.token_took(begun.elapsed(), Instant::now());
-        Ok(self.state.get_logits()?.to_vec())
+        Ok(vec![self.state.get_logits()?.to_vec()])
     }
 
     fn text_positions(&self) -> usize {
@@ -131,10 +137,14 @@ mod tests {
                 network
                     .encode(&sample_audio().unwrap(), window, &|| false)
                     .unwrap();
-                odds.push(network.decode(&opening[..1], 0).unwrap());
-                odds.push(network.decode(&[&opening[..], &other].concat(), 0).unwrap());
+                odds.extend(network.decode(&opening[..1], &[], 0).unwrap());
+                odds.extend(
+                    network
+                        .decode(&[&opening[..], &other].concat(), &[], 0)
+                        .unwrap(),
+                );
                 for (kept, &token) in (opening.len()..).zip(&said) {
-                    odds.push(network.decode(&[token], kept).unwrap());
+                    odds.extend(network.decode(&[token], &[], kept).unwrap());
                 }
             }
             odds.into_iter().map(Distribution::new)
@@ -156,18 +166,17 @@ mod tests {
         let mut model = load(&base()).unwrap().unwrap();
         let speech = sample_audio().unwrap();
         model.keep_padding(&speech.iter().rev().copied().collect::<Vec<_>>(), 528);
-        let mut tokens = vec![
+        let opening = [
             words.start,
             words.languages.start,
             words.transcribe,
             words.first_timestamp,
         ];
-        let opening = tokens.len();
-        tokens.extend(words.tokens(" Set a timer for five minutes."));
+        let said = words.tokens(" Set a timer for five minutes.");
         let mut odds = |fresh, positions| -> Vec<_> {
             assert!(model.encode(&speech, Window { positions, fresh }, &|| false));
-            let after = |count| Distribution::new(model.decode(&tokens[..count], 0).unwrap());
-            (opening..=tokens.len()).map(after).collect()
+            let logits = model.decode(&opening, &said, 0).unwrap();
+            logits.into_iter().map(Distribution::new).collect()
         };
         let (wide, padded, narrow) = (odds(528, 528), odds(144, 528), odds(144, 144));
         let gap = |odds: &[Distribution]| -> f32 {
@@ -227,7 +236,7 @@ mod tests {
         let start = vocabulary().start;
         let mut model = load(&base()).unwrap().unwrap();
         assert!(model.encode(&[], Window::all_fresh(16), &|| false));
-        assert!(model.decode(&[start], 0).is_some());
+        assert!(model.decode(&[start], &[], 0).is_some());
         for (tokens, kept) in [
             (vec![], 0),
             (vec![-1], 0),
@@ -235,10 +244,14 @@ mod tests {
             (vec![start], 2),
             (vec![start; 449], 0),
         ] {
-            assert!(model.decode(&tokens, kept).is_none());
+            assert!(model.decode(&tokens, &[], kept).is_none());
         }
+        assert_eq!(
+            model.decode(&[start; 446], &[start; 5], 0).unwrap().len(),
+            3
+        );
         assert!(!model.encode(&sample_audio().unwrap(), Window::all_fresh(128), &|| true));
-        assert!(model.decode(&[start], 0).is_none());
+        assert!(model.decode(&[start], &[], 0).is_none());
     }
 
     #[test]
