@@ -373,6 +373,14 @@ mod tests {
     }
 
     #[tokio::test]
+    async fn a_draft_is_told_what_the_one_before_it_heard() {
+        let recogniser = Scripted::new(&[Ok("Set a"), Ok("Set a timer.")]);
+        hear(&recogniser, by_key(true), &sentence().repeat(2), None).await;
+        let pieces = recogniser.pieces.lock().unwrap();
+        assert_eq!([&pieces[0].drafted, &pieces[1].drafted], ["", "Set a"]);
+    }
+
+    #[tokio::test]
     async fn a_failing_microphone_keeps_what_was_said() {
         let (hearing, _) = hear(
             &Scripted::new(&[Ok("Dear")]),
