@@ -197,3 +197,16 @@ fn a_secret_of_one_step_hides_nothing_of_the_next_ones_call() {
         json!([{ "token": "[redacted]" }, { "text": "milk and eggs" }])
     );
 }
+
+#[test]
+fn a_cued_tool_is_told_of_after_all_that_the_server_has_cached() {
+    let (llm, mut daemon) = Llm::with_daemon(PLAN);
+    llm.will([plan(json!([])), plan(json!([]))]);
+    daemon.run("find out how long rice takes");
+    daemon.run("find out how long rice takes, with the stopwatch");
+    let [plain, cued] =
+        [0, 1].map(|index| llm.request(index)["messages"].as_array().unwrap().clone());
+    let (last, cached) = cued.split_last().unwrap();
+    assert_eq!(cached, plain.split_last().unwrap().1);
+    assert_has(&last["content"], "- stopwatch(");
+}

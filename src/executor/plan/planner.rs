@@ -58,8 +58,11 @@ pub fn short_name(tool: &ToolSpec) -> &str {
 /// The messages before each request of a run, and the names of the tools that they tell of.
 pub struct Briefing {
     messages: Vec<Value>,
+    /// The tools that this request has a cue for. Told of in `messages`, they would make the server
+    /// read all of the examples again.
+    cued_lines: Vec<String>,
     names: Vec<String>,
-    /// No tool was chosen by the words of the request, so the next plan has the same messages.
+    /// No other tool was chosen by the words of the request, so the next plan has the same messages.
     is_fixed: bool,
 }
 
@@ -87,17 +90,17 @@ impl Briefing {
         let shortlist = Shortlist::new(tools.to_vec(), request, context * 3 / 2, |tool| {
             tool.brief_line().len()
         });
-        let mut offered: Vec<_> = shortlist.all().collect();
+        let line_of = |tool: &&ToolSpec| {
+            let line = tool.brief_line().replacen(&tool.name, &name_of(tool), 1);
+            format!("- {line}")
+        };
+        let (cued, mut offered): (Vec<_>, Vec<_>) =
+            shortlist.all().partition(|tool| tool.needs_cue);
         offered.sort_by_key(|tool| &tool.server);
         let mut prompt = vec![PROMPT.to_owned()];
         for tools in offered.chunk_by(|a, b| a.server == b.server) {
             prompt.push(format!("Server {}:", server_of(tools[0])));
-            prompt.extend(tools.iter().map(|tool| {
-                format!(
-                    "- {}",
-                    tool.brief_line().replacen(&tool.name, &name_of(tool), 1)
-                )
-            }));
+            prompt.extend(tools.iter().map(line_of));
         }
         for (server, cause) in unavailable {
             prompt.push(format!(
@@ -107,7 +110,7 @@ impl Briefing {
         }
 
         let mut messages = vec![message("system", prompt.join("\n"))];
-        let names: Vec<_> = offered.into_iter().map(name_of).collect();
+        let mut names: Vec<_> = offered.into_iter().map(name_of).collect();
         for example in EXAMPLES
             .iter()
             .filter(|example| example.tools.iter().all(|name| names.contains(name)))
@@ -115,14 +118,24 @@ impl Briefing {
             messages.push(message("user", example.user.trim()));
             messages.push(message("assistant", &example.answer));
         }
+        names.extend(cued.iter().copied().map(name_of));
         Self {
             messages,
+            cued_lines: cued.iter().map(line_of).collect(),
             names,
-            is_fixed: shortlist.chosen.is_empty(),
+            is_fixed: shortlist.chosen.iter().all(|tool| tool.needs_cue),
         }
     }
 
     pub fn followed_by(&self, text: &str) -> Vec<Value> {
+        if self.cued_lines.is_empty() {
+            return self.ending_in(text);
+        }
+        let cued = self.cued_lines.join("\n");
+        self.ending_in(&format!("Server {LOCAL_SERVER} also has:\n{cued}\n{text}"))
+    }
+
+    fn ending_in(&self, text: &str) -> Vec<Value> {
         self.messages
             .iter()
             .cloned()
@@ -135,7 +148,7 @@ impl Run<'_> {
     /// The plan as the model wrote it, if it wrote JSON at all.
     pub(super) async fn draft(&self, max_steps: usize) -> Result<Option<Value>, Failure> {
         if self.briefing.is_fixed {
-            let messages = self.briefing.followed_by("");
+            let messages = self.briefing.ending_in("");
             let aside = Aside {
                 temperature: 0.0,
                 max_tokens: 1,
