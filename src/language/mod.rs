@@ -150,3 +150,22 @@ pub fn meaning_file(code: &str) -> Option<&'static str> {
 pub fn is_written_without_spaces(code: &str) -> bool {
     matches!(code, "ja" | "zh" | "yue" | "th")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::has_cue_for;
+
+    #[test]
+    fn a_longer_word_with_another_meaning_is_no_cue() {
+        for (tool, cue, other) in [
+            ("keys_press", "press enter", "my blood pressure"),
+            ("timer_pause", "freeze the timer", "what is in the freezer"),
+            ("window_focus", "bring it to the front", "a frontier town"),
+            ("media_seek", "seek to the chorus", "I am seeking a job"),
+            ("calculate", "convert 5 miles", "rent a convertible"),
+        ] {
+            assert!(has_cue_for(tool, cue), "{cue}");
+            assert!(!has_cue_for(tool, other), "{other}");
+        }
+    }
+}
