@@ -26,7 +26,7 @@ mod padding;
 mod model;
 
 pub use distribution::Distribution;
-pub use file::ModelFile;
+pub use file::{FFT_BINS, ModelFile};
 pub use model::Model;
 pub use padding::Window;
 pub use vocabulary::{Token, Vocabulary};

@@ -2,12 +2,10 @@
 
 use std::io::{self, Write};
 
-use stt_whisper::ModelFile;
+use stt_whisper::{FFT_BINS, ModelFile};
 
 use super::checkpoint::Checkpoint;
 use super::quantize::{BLOCK, Storage};
-
-const FFT_BINS: usize = 201;
 
 const HEADER_KEYS: [&str; 10] = [
     "vocab_size",
