@@ -1,4 +1,4 @@
-//! The silence after the speech, encoded once and used for every piece.
+//! The silence after the speech, encoded once for wide windows to end in.
 //!
 //! Whisper hears more surely with many seconds of silence after the speech, but each costs as much
 //! to encode as a second of speech. What the layers make of that silence depends little on the
