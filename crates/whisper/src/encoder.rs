@@ -16,7 +16,7 @@ use crate::memory::{Memory, Reach};
 use crate::rows::Rows;
 
 /// The rows of a batch.
-pub const BATCH: usize = 48;
+const BATCH: usize = 48;
 
 /// The neighbouring rows that a convolution weighs.
 const TAPS: usize = 3;
@@ -72,13 +72,11 @@ impl Layer {
         })
     }
 
-    /// The batches also attend to `padding`, the keys and values of the positions after them.
-    /// Returns their own projections. What `memory` held is replaced.
-    pub fn apply(&self, batches: &mut [Rows], padding: &[Rows], memory: &mut Memory) -> Vec<Rows> {
+    /// What `memory` held is replaced.
+    pub fn apply(&self, batches: &mut [Rows], memory: &mut Memory) {
         let project = |batch| self.attention.project(batch);
         let projected: Vec<_> = batches.par_iter().map(project).collect();
         memory.extend(0, &projected);
-        memory.extend(batches.iter().map(Rows::count).sum(), padding);
         (batches, &projected)
             .into_par_iter()
             .for_each(|(batch, queries)| {
@@ -86,7 +84,6 @@ impl Layer {
                     .add(batch, &memory.recall(queries, Reach::All));
                 self.feed_forward.add(batch);
             });
-        projected
     }
 }
 

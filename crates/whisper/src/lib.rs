@@ -21,12 +21,9 @@ mod spectrogram;
 mod decoder;
 mod encoder;
 
-mod padding;
-
 mod model;
 
 pub use distribution::Distribution;
 pub use file::{FFT_BINS, ModelFile};
 pub use model::Model;
-pub use padding::Window;
 pub use vocabulary::{Token, Vocabulary};

@@ -5,13 +5,12 @@ use std::io;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::decoder::Decoder;
-use crate::encoder::{BATCH, Encoder, STRIDE};
+use crate::encoder::{Encoder, STRIDE};
 use crate::file::{ModelFile, Stack};
 use crate::kernels::Kernels;
 use crate::layers::Source;
 use crate::memory::{HEAD_WIDTH, Memory};
-use crate::padding::{Padding, Window};
-use crate::spectrogram::{HOP, Spectrogram};
+use crate::spectrogram::Spectrogram;
 use crate::vocabulary::Token;
 
 pub struct Model {
@@ -21,7 +20,6 @@ pub struct Model {
     width: usize,
     spectrogram: Spectrogram,
     encoder: Encoder,
-    padding: Padding,
     decoder: Decoder,
     /// How many tokens the decoder holds. `None` until speech has been encoded to the end.
     held: Option<usize>,
@@ -60,54 +58,30 @@ impl Model {
             decoder: Decoder::load(&source, file.decoder, file.tokens)?,
             spectrogram: Spectrogram::new(kernels, file.filters),
             pool: pool.build().map_err(io::Error::other)?,
-            padding: Padding::default(),
             kernels,
             width,
             held: None,
         }))
     }
 
-    /// Encodes the silence that follows `sound` in a window of this many positions, for later
-    /// windows to end in. A little of the sound stays in it, so that should have no words.
-    pub fn keep_padding(&mut self, sound: &[f32], positions: usize) {
-        let frames = frames(positions.next_multiple_of(BATCH));
-        let filled = sound.len().div_ceil(HOP * STRIDE);
-        let memory = Memory::new(self.kernels, self.width);
-        self.padding = self.pool.install(|| {
-            Padding::new(
-                &self.encoder,
-                self.spectrogram.of(sound, frames),
-                filled,
-                memory,
-            )
-        });
-    }
-
-    /// Encodes 16 kHz samples. `must_stop` is asked between layers, and the result is false if it
-    /// has stopped the work.
-    pub fn encode(
-        &mut self,
-        samples: &[f32],
-        window: Window,
-        must_stop: &dyn Fn() -> bool,
-    ) -> bool {
+    /// Encodes 16 kHz samples in a window of this many positions. `must_stop` is asked between
+    /// layers, and the result is false if it has stopped the work.
+    pub fn encode(&mut self, samples: &[f32], window: usize, must_stop: &dyn Fn() -> bool) -> bool {
         self.held = None;
-        let (positions, padding) = self.padding.split(window);
+        let frames = window.clamp(1, Self::SPEECH_POSITIONS) * STRIDE;
         let (pool, encoder) = (&self.pool, &self.encoder);
-        let mut batches =
-            pool.install(|| encoder.begin(self.spectrogram.of(samples, frames(positions))));
+        let mut batches = pool.install(|| encoder.begin(self.spectrogram.of(samples, frames)));
         let mut memory = Memory::new(self.kernels, self.width);
-        for (index, layer) in encoder.layers.iter().enumerate() {
+        for layer in &encoder.layers {
             if must_stop() {
                 return false;
             }
-            pool.install(|| layer.apply(&mut batches, padding.keys_and_values(index), &mut memory));
+            pool.install(|| layer.apply(&mut batches, &mut memory));
         }
-        let mut encoded: Vec<_> = batches
+        let encoded: Vec<_> = batches
             .iter()
             .map(|batch| encoder.norm.apply(batch))
             .collect();
-        encoded.extend_from_slice(padding.encoded());
         for layer in &mut self.decoder.layers {
             if must_stop() {
                 return false;
@@ -143,8 +117,4 @@ impl Model {
         let logits = self.pool.install(|| self.decoder.read(&all, kept, scored));
         Some(logits.iter().map(<[f32]>::to_vec).collect())
     }
-}
-
-fn frames(positions: usize) -> usize {
-    positions.clamp(1, Model::SPEECH_POSITIONS) * STRIDE
 }

@@ -12,7 +12,7 @@ use crate::rows::Rows;
 
 // In samples.
 const FRAME: usize = 400;
-pub const HOP: usize = 160;
+const HOP: usize = 160;
 
 // In powers of ten: what counts as no sound at all, and the range below the loudest value.
 const SILENCE: f32 = -10.0;

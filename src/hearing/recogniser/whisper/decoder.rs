@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 
 use stt_common::config;
-use stt_whisper::{Distribution, Token, Vocabulary, Window};
+use stt_whisper::{Distribution, Token, Vocabulary};
 
 use super::lookahead::{self, MOST_GUESSES};
 use super::network::{Network, NetworkError};
@@ -106,11 +106,11 @@ impl Decoder {
         self.expected = self.tokens_of(format!(" {text}").trim_end());
     }
 
-    /// The fresh part of `window` must hold the piece.
+    /// `window` is the number of encoder positions, at least those that the piece fills.
     pub fn attempt(
         &mut self,
         piece: &Piece,
-        window: Window,
+        window: usize,
         repetition: Repetition,
         abandoned: &dyn Fn() -> bool,
     ) -> Result<Attempt, NetworkError> {

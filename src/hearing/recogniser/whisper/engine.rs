@@ -6,7 +6,7 @@ use stt_common::config;
 use super::decoder::{Attempt, Decoder, Ending, POSITION, Repetition};
 use super::loading::{self, Loaded};
 use super::network::NetworkError;
-use super::window::{self, KEPT_PADDING, Width};
+use super::window::Width;
 use super::{seam, spotting, steering};
 use crate::audio::{self, RATE};
 use crate::hearing::endpointing::{Cutter, WHOLE};
@@ -39,12 +39,6 @@ impl Engine {
         } = loading::load(settings)?;
         // This is also the warm-up: the first pass faults its buffers in.
         let first_window = cheapest_good_window(&mut decoder)?;
-        if first_window == Width::Short {
-            // Played backwards, the sample sounds like speech and has no words.
-            let mut sound = sample()?.samples;
-            sound.reverse();
-            decoder.network.keep_padding(&sound, KEPT_PADDING);
-        }
         decoder.settings = settings.clone();
         Ok(Self {
             decoder,
@@ -193,12 +187,12 @@ impl Engine {
             first.confidence
         );
         let wider = if self.first_window == Width::Short && !has_repeated_digits(&first.text) {
-            window::widened(piece)
+            Width::Wide
         } else {
-            Width::Full.window(piece)
+            Width::Full
         };
         self.decoder
-            .attempt(piece, wider, Repetition::Allow, abandoned)
+            .attempt(piece, wider.window(piece), Repetition::Allow, abandoned)
     }
 }
 

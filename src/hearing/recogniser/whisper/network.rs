@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use stt_whisper::{Model, Token, Window};
+use stt_whisper::{Model, Token};
 
 #[derive(Debug, thiserror::Error)]
 pub enum NetworkError {
@@ -15,14 +15,11 @@ pub enum NetworkError {
 }
 
 pub trait Network: Send {
-    /// Lets windows of up to this many positions end in the silence after `sound`, so that only
-    /// their fresh part is encoded. A network may encode them whole all the same.
-    fn keep_padding(&mut self, sound: &[f32], positions: usize);
-
+    /// `window` is the number of encoder positions.
     fn encode(
         &mut self,
         samples: &[f32],
-        window: Window,
+        window: usize,
         abandoned: &dyn Fn() -> bool,
     ) -> Result<(), NetworkError>;
 
@@ -43,14 +40,10 @@ pub trait Network: Send {
 }
 
 impl Network for Model {
-    fn keep_padding(&mut self, sound: &[f32], positions: usize) {
-        Model::keep_padding(self, sound, positions);
-    }
-
     fn encode(
         &mut self,
         samples: &[f32],
-        window: Window,
+        window: usize,
         abandoned: &dyn Fn() -> bool,
     ) -> Result<(), NetworkError> {
         let has_finished = Model::encode(self, samples, window, abandoned);

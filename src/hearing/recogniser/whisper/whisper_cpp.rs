@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use stt_whisper::{Token, Window};
+use stt_whisper::Token;
 use whisper_rs::{
     FullParams, SamplingStrategy, WhisperContext, WhisperContextParameters, WhisperError,
     WhisperState,
@@ -37,13 +37,10 @@ impl WhisperCpp {
 }
 
 impl Network for WhisperCpp {
-    /// Its encoder cannot begin from stored values.
-    fn keep_padding(&mut self, _: &[f32], _: usize) {}
-
     fn encode(
         &mut self,
         samples: &[f32],
-        window: Window,
+        window: usize,
         _: &dyn Fn() -> bool,
     ) -> Result<(), NetworkError> {
         // Only `full` can set the window. Asked for 100 ms, it does that, makes the spectrogram
@@ -52,13 +49,13 @@ impl Network for WhisperCpp {
         let threads = self.threads.count(Instant::now());
         let mut parameters = FullParams::new(SamplingStrategy::Greedy { best_of: 1 });
         parameters.set_duration_ms(100);
-        parameters.set_audio_ctx(window.positions as i32);
+        parameters.set_audio_ctx(window as i32);
         parameters.set_n_threads(threads as i32);
         parameters.set_temperature_inc(0.0);
         self.state.full(parameters, samples)?;
         let begun = Instant::now();
         self.state.encode(0, threads)?;
-        self.encoding = begun.elapsed() / window.positions as u32;
+        self.encoding = begun.elapsed() / window as u32;
         Ok(())
     }
 
@@ -110,13 +107,6 @@ mod tests {
         Model::load(ModelFile::open(path)?, 2)
     }
 
-    /// The share of the probability on which the two differ.
-    fn misplaced(ours: &Distribution, theirs: &Distribution, words: &Vocabulary) -> f32 {
-        let tokens = 0..words.first_timestamp + Vocabulary::TIMESTAMPS;
-        let gap = |token| (ours.mass(token..token + 1) - theirs.mass(token..token + 1)).abs();
-        tokens.map(gap).sum::<f32>() / 2.0
-    }
-
     #[test]
     fn with_the_model_our_kernels_give_the_odds_that_whisper_cpp_gives() {
         let words = vocabulary();
@@ -133,7 +123,7 @@ mod tests {
         let odds = |network: &mut dyn Network| {
             let mut odds = Vec::new();
             // A narrower window follows a wider one, and must find nothing left of it.
-            for window in [208, 128].map(Window::all_fresh) {
+            for window in [208, 128] {
                 network
                     .encode(&sample_audio().unwrap(), window, &|| false)
                     .unwrap();
@@ -152,44 +142,14 @@ mod tests {
         let ours = odds(&mut load(&base()).unwrap().unwrap());
         let theirs = odds(&mut WhisperCpp::load(&base(), false, 2).unwrap());
         for (step, (ours, theirs)) in ours.zip(theirs).enumerate() {
-            let misplaced = misplaced(&ours, &theirs, &words);
+            let tokens = 0..words.first_timestamp + Vocabulary::TIMESTAMPS;
+            let gap = |token| (ours.mass(token..token + 1) - theirs.mass(token..token + 1)).abs();
+            let misplaced = tokens.map(gap).sum::<f32>() / 2.0;
             assert!(
                 misplaced < 0.1,
                 "{misplaced} of the probability differs at step {step}"
             );
         }
-    }
-
-    #[test]
-    fn with_the_model_kept_padding_gives_nearly_the_odds_of_a_wide_window() {
-        let words = vocabulary();
-        let mut model = load(&base()).unwrap().unwrap();
-        let speech = sample_audio().unwrap();
-        model.keep_padding(&speech.iter().rev().copied().collect::<Vec<_>>(), 528);
-        let opening = [
-            words.start,
-            words.languages.start,
-            words.transcribe,
-            words.first_timestamp,
-        ];
-        let said = words.tokens(" Set a timer for five minutes.");
-        let mut odds = |fresh, positions| -> Vec<_> {
-            assert!(model.encode(&speech, Window { positions, fresh }, &|| false));
-            let logits = model.decode(&opening, &said, 0).unwrap();
-            logits.into_iter().map(Distribution::new).collect()
-        };
-        let (wide, padded, narrow) = (odds(528, 528), odds(144, 528), odds(144, 144));
-        let gap = |odds: &[Distribution]| -> f32 {
-            let steps = odds.iter().zip(&wide);
-            steps
-                .map(|(ours, wide)| misplaced(ours, wide, &words))
-                .sum()
-        };
-        let (padded, narrow) = (gap(&padded), gap(&narrow));
-        assert!(
-            0.0 < padded && padded < narrow / 2.0,
-            "{padded} against {narrow}"
-        );
     }
 
     #[test]
@@ -235,7 +195,7 @@ mod tests {
     fn with_the_model_our_encoder_stops_when_told_and_leaves_nothing_to_decode() {
         let start = vocabulary().start;
         let mut model = load(&base()).unwrap().unwrap();
-        assert!(model.encode(&[], Window::all_fresh(16), &|| false));
+        assert!(model.encode(&[], 16, &|| false));
         assert!(model.decode(&[start], &[], 0).is_some());
         for (tokens, kept) in [
             (vec![], 0),
@@ -250,7 +210,7 @@ mod tests {
             model.decode(&[start; 446], &[start; 5], 0).unwrap().len(),
             3
         );
-        assert!(!model.encode(&sample_audio().unwrap(), Window::all_fresh(128), &|| true));
+        assert!(!model.encode(&sample_audio().unwrap(), 128, &|| true));
         assert!(model.decode(&[start], &[], 0).is_none());
     }
 

@@ -1,15 +1,12 @@
 //! How many of the encoder's positions a piece is given. The time that it takes grows with them.
 
-use stt_whisper::{Model, Window};
+use stt_whisper::Model;
 
 use super::decoder::POSITION;
 use crate::hearing::piece::Piece;
 
 /// Speech beyond this many positions needs more room after it, in proportion.
 const LONG_SPEECH: usize = 200;
-
-/// The wide window of six seconds of speech, which is a long command.
-pub const KEPT_PADDING: usize = 624;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Width {
@@ -19,7 +16,7 @@ pub enum Width {
 }
 
 impl Width {
-    pub fn window(self, piece: &Piece) -> Window {
+    pub fn window(self, piece: &Piece) -> usize {
         let (after_speech, minimum) = match self {
             Self::Short => (32, 128),
             Self::Wide => (256, 512),
@@ -29,14 +26,6 @@ impl Width {
         let wanted = filled + after_speech + filled.saturating_sub(LONG_SPEECH) * 2 / 5;
         // whisper.cpp's matrix kernels fall back to slow code unless they get whole vectors.
         let positions = wanted.max(minimum).next_multiple_of(16);
-        Window::all_fresh(positions.min(Model::SPEECH_POSITIONS))
-    }
-}
-
-/// The wide window, of which only the short one need be encoded.
-pub fn widened(piece: &Piece) -> Window {
-    Window {
-        fresh: Width::Short.window(piece).positions,
-        ..Width::Wide.window(piece)
+        positions.min(Model::SPEECH_POSITIONS)
     }
 }
