@@ -56,9 +56,9 @@ impl Settings {
         heard
     }
 
-    /// A recording that begins with the wake phrase is decoded with the phrase as a hint, so that
-    /// whisper spells it the same way again.
-    fn hint(&self) -> Option<String> {
+    /// The wake phrase, if the recording begins with it. Given as a hint, whisper would take it
+    /// as said already, and often leave it out.
+    fn opening_phrase(&self) -> Option<String> {
         match &self.wake {
             Some((phrase, Opening::Phrase)) => Some(phrase.text.clone()),
             _ => None,
@@ -124,7 +124,7 @@ impl Parts {
             Part::Decoding(recogniser.decode(Piece {
                 earlier: self.heard.language.clone(),
                 drafted: self.drafted.clone(),
-                hint: settings.hint(),
+                wake_phrase: settings.opening_phrase().filter(|_| is_first),
                 guide: is_first.then_some(guide),
                 ..piece
             }))
@@ -402,9 +402,12 @@ mod tests {
                 wake: Some((Phrase::new("computer"), Opening::Phrase)),
                 ..by_key(true)
             };
-            let (hearing, _) =
-                hear(&Scripted::new(&[Ok(heard)]), settings, &sentence(), None).await;
+            let recogniser = Scripted::new(&[Ok(heard)]);
+            let (hearing, _) = hear(&recogniser, settings, &sentence(), None).await;
             assert_eq!(hearing.text, command);
+            let piece = recogniser.pieces.lock().unwrap().pop().unwrap();
+            assert_eq!(piece.wake_phrase.as_deref(), Some("Computer"));
+            assert_eq!(piece.hint, None);
         }
     }
 }

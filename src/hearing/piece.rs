@@ -23,7 +23,7 @@ pub struct Piece {
     pub names: Option<Names>,
     /// A spelling to favour in this piece alone.
     pub hint: Option<String>,
-    /// Set if it may begin with the wake phrase.
+    /// Set if it may begin with the wake phrase. Unless it is a glance, a command follows that.
     pub wake_phrase: Option<String>,
     /// The assistant's own voice is mixed into it.
     pub has_own_voice: bool,

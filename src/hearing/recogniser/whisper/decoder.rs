@@ -36,6 +36,9 @@ const NEAR_THE_END: Token = 15;
 /// Text that ends more than this many timestamp tokens before the speech does has ended early.
 const FAR_FROM_THE_END: Token = 75;
 
+/// Below this mean log-probability, whisper is guessing.
+pub const UNSURE: f32 = -1.0;
+
 #[derive(Debug, PartialEq)]
 pub enum Ending {
     Complete,
@@ -70,6 +73,12 @@ pub struct Attempt {
     pub ending: Ending,
     /// The mean log-probability of the text's tokens, other than punctuation.
     pub confidence: f32,
+}
+
+impl Attempt {
+    pub fn is_reliable(&self) -> bool {
+        self.ending == Ending::Complete && self.confidence > UNSURE
+    }
 }
 
 pub struct Decoder {
@@ -127,8 +136,34 @@ impl Decoder {
         repetition: Repetition,
         abandoned: &dyn Fn() -> bool,
     ) -> Result<Attempt, NetworkError> {
+        self.write(piece, prompt, &[], repetition, abandoned)
+    }
+
+    /// Reads the piece of the last attempt again, as a text that begins with these words.
+    pub fn decode_as_beginning_with(
+        &mut self,
+        piece: &Piece,
+        words: &str,
+        abandoned: &dyn Fn() -> bool,
+    ) -> Result<Attempt, NetworkError> {
+        let given = self.tokens_of(&format!(" {words}"));
+        self.write(piece, "", &given, Repetition::Stop, abandoned)
+    }
+
+    /// The text begins with the `given` tokens, whatever whisper would have written there.
+    fn write(
+        &mut self,
+        piece: &Piece,
+        prompt: &str,
+        given: &[Token],
+        repetition: Repetition,
+        abandoned: &dyn Fn() -> bool,
+    ) -> Result<Attempt, NetworkError> {
         let expected = std::mem::take(&mut self.expected);
         let (language, mut next) = self.begin(piece, prompt, &expected)?;
+        if !given.is_empty() {
+            next = self.feed(given)?;
+        }
         let end_of_text = self.vocabulary.end_of_text;
         let first_timestamp = self.vocabulary.first_timestamp;
         let timestamps_end = first_timestamp + Vocabulary::TIMESTAMPS;
@@ -139,10 +174,10 @@ impl Decoder {
         let max_tokens = most_for_duration.min(context_size - self.fed - 8);
 
         // Whisper writes segments: a timestamp, some text, and a closing timestamp.
-        let mut tokens = Vec::new();
+        let mut tokens = given.to_vec();
         let mut scores = Vec::new();
         let mut timestamp = first_timestamp;
-        let mut segment_has_text = false;
+        let mut segment_has_text = !given.is_empty();
         let mut tokens_before_segment = 0;
         let mut loop_start = None;
         let mut ending = loop {

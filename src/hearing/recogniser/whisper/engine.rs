@@ -3,9 +3,10 @@
 
 use stt_common::config;
 
-use super::decoder::{Attempt, Decoder, Ending, POSITION, Repetition};
+use super::decoder::{Attempt, Decoder, Ending, POSITION, Repetition, UNSURE};
 use super::loading::{self, Loaded};
 use super::network::NetworkError;
+use super::spotting::Sought;
 use super::window::Width;
 use super::{seam, spotting, steering};
 use crate::audio::{self, RATE};
@@ -20,15 +21,12 @@ const SAMPLE: &[u8] = include_bytes!("../../../../assets/set-a-timer.flac");
 /// In digits. Years and times of day have fewer.
 const LONG_NUMBER: usize = 5;
 
-/// Below this mean log-probability, whisper is guessing.
-const UNSURE: f32 = -1.0;
-
 pub struct Engine {
     decoder: Decoder,
     description: String,
     first_window: Width,
-    /// The wake phrase, and how likely whisper finds it in speech without it.
-    baseline: Option<(String, f32)>,
+    /// The latest wake phrase.
+    sought: Option<Sought>,
 }
 
 impl Engine {
@@ -44,7 +42,7 @@ impl Engine {
             decoder,
             description,
             first_window,
-            baseline: None,
+            sought: None,
         })
     }
 
@@ -84,21 +82,22 @@ impl Engine {
         }
         let mut transcript = Transcript::default();
         let failed = |error| format!("whisper failed: {error}");
-        let wake = piece.wake_phrase.clone();
-        let wake = wake
-            .map(|phrase| self.baseline(&phrase).map(|score| (phrase, score)))
-            .transpose()?;
+        let wake_phrase = piece.wake_phrase.as_deref();
+        let mut sought = wake_phrase.map(|phrase| self.seek(phrase)).transpose()?;
         self.decoder.expect(&piece.drafted);
         loop {
             let mut attempt = self.best_attempt(&piece, abandoned).map_err(failed)?;
             let mut is_speech = self.is_speech(&piece, &attempt).map_err(failed)?;
-            if let Some((phrase, unrelated)) = &wake
-                && !(is_speech && spotting::begins_with(&attempt.text, phrase))
-                && let Some(again) =
-                    spotting::listen_for(&mut self.decoder, &piece, phrase, *unrelated, abandoned)
-                        .map_err(failed)?
-            {
-                (attempt, is_speech) = (again, true);
+            if let Some(sought) = sought.take() {
+                let heard = if is_speech { &attempt.text } else { "" };
+                let again = if piece.glance {
+                    sought.listen_for(&mut self.decoder, &piece, heard, abandoned)
+                } else {
+                    sought.complete(&mut self.decoder, &piece, heard, abandoned)
+                };
+                if let Some(again) = again.map_err(failed)? {
+                    (attempt, is_speech) = (again, true);
+                }
             }
             if is_speech {
                 let mut heard = Transcript {
@@ -124,15 +123,16 @@ impl Engine {
                     piece.samples.drain(..reached);
                     piece.speech_end -= reached;
                     piece.lead_in = Transcript::default();
+                    piece.wake_phrase = None;
                 }
                 _ => return Ok(transcript),
             }
         }
     }
 
-    fn baseline(&mut self, phrase: &str) -> Result<f32, String> {
-        if let Some((_, score)) = self.baseline.as_ref().filter(|(known, _)| known == phrase) {
-            return Ok(*score);
+    fn seek(&mut self, phrase: &str) -> Result<Sought, String> {
+        if let Some(known) = self.sought.as_ref().filter(|known| known.phrase == phrase) {
+            return Ok(known.clone());
         }
         let sample = sample()?;
         let encoded = self.decoder.network.encode(
@@ -143,8 +143,11 @@ impl Engine {
         let score = encoded.and_then(|()| spotting::likelihood(&mut self.decoder, &sample, phrase));
         let score = score.map_err(|error| format!("whisper failed: {error}"))?;
         tracing::debug!("the wake phrase scores {score:.1} in other speech");
-        self.baseline = Some((phrase.to_owned(), score));
-        Ok(score)
+        let sought = Sought {
+            phrase: phrase.to_owned(),
+            unrelated: score,
+        };
+        Ok(self.sought.insert(sought).clone())
     }
 
     /// Whisper's no-speech probability is also high for many single words, so it counts only when
@@ -177,7 +180,9 @@ impl Engine {
             Repetition::Stop,
             abandoned,
         )?;
-        let is_good = is_reliable(&first) && !has_repeated_digits(&first.text);
+        let is_good = first.is_reliable()
+            && !has_repeated_digits(&first.text)
+            && !spotting::lacks_command(piece, &first.text);
         if is_good || piece.glance || abandoned() {
             return Ok(first);
         }
@@ -194,10 +199,6 @@ impl Engine {
         self.decoder
             .attempt(piece, wider.window(piece), Repetition::Allow, abandoned)
     }
-}
-
-fn is_reliable(attempt: &Attempt) -> bool {
-    attempt.ending == Ending::Complete && attempt.confidence > UNSURE
 }
 
 /// With a prompt, whisper tends to write a short sentence twice. "Scratch that" must count once.
@@ -233,7 +234,7 @@ fn cheapest_good_window(decoder: &mut Decoder) -> Result<Width, String> {
     let mut hears = |width: Width| {
         let attempt = decoder.attempt(&sample, width.window(&sample), Repetition::Stop, &|| false);
         attempt.is_ok_and(|attempt| {
-            is_reliable(&attempt) && attempt.text.to_lowercase().contains("minutes")
+            attempt.is_reliable() && attempt.text.to_lowercase().contains("minutes")
         })
     };
     // A model that hears it in no window knows no English, and gets the middle one.
@@ -267,6 +268,26 @@ mod tests {
         ] {
             assert_eq!(hear(drafted), plain, "{drafted}");
         }
+    }
+
+    #[test]
+    fn with_the_model_a_command_is_completed_only_if_the_wake_phrase_was_said() {
+        let mut engine = Engine::load(&config::Stt::default()).unwrap();
+        let sought = engine.seek("Computer").unwrap();
+        let mut complete = |clip: &[u8], heard| {
+            let samples = audio::file::from_bytes(clip.to_vec()).unwrap();
+            let piece = Piece::new(samples.clone(), samples.len());
+            engine.best_attempt(&piece, &|| false).unwrap();
+            let again = sought.complete(&mut engine.decoder, &piece, heard, &|| false);
+            again.unwrap().map(|again| again.text)
+        };
+        let addressed = include_bytes!("../../../../tests/fixtures/computer-set-a-timer.flac");
+        for heard in ["Set a timer for five minutes.", "computer", ""] {
+            let text = complete(addressed, heard).expect(heard);
+            assert!(text.starts_with("Computer, set a timer for"), "{text}");
+        }
+        assert_eq!(complete(addressed, "Hey computer, set a timer."), None);
+        assert_eq!(complete(SAMPLE, "Set a timer for five minutes."), None);
     }
 
     #[test]
